@@ -1,0 +1,1 @@
+"""Chat platforms: their events come in as `Incoming`, and a `Reply` goes out."""

@@ -1,0 +1,1 @@
+"""The application: the graph, commands, job queue, settings and command line."""

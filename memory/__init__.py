@@ -1,0 +1,1 @@
+"""What the bot remembers: storing, recalling, learning and erasing."""

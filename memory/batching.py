@@ -1,0 +1,120 @@
+"""Many turns ask small things at once; one round trip serves them all.
+
+Nobody waits for a batch to fill: a batch is whatever was asked while the last one was under way.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from itertools import chain
+from typing import Any, Generic, TypeVar
+
+from pymongo import DeleteMany, DeleteOne, UpdateMany, UpdateOne
+from pymongo.asynchronous.collection import AsyncCollection
+from pymongo.errors import BulkWriteError
+
+Document = dict[str, Any]
+Collection = AsyncCollection[Document]
+Write = UpdateOne | UpdateMany | DeleteOne | DeleteMany
+
+Request = TypeVar("Request")
+Result = TypeVar("Result")
+
+DUPLICATE_KEY = 11000
+MAX_KEYS_PER_QUERY = 20_000  # Keeps a query far below MongoDB's 16 MB.
+
+
+class Batcher(Generic[Request, Result]):
+    """Calls `serve` with the waiting requests, in order; it returns one result for each."""
+
+    def __init__(
+        self, serve: Callable[[list[Request]], Awaitable[Sequence[Result | Exception]]]
+    ) -> None:
+        self._serve = serve
+        self._waiting: list[tuple[Request, asyncio.Future[Result]]] = []
+        self._task: asyncio.Task[None] | None = None
+
+    def __call__(self, request: Request) -> asyncio.Future[Result]:
+        future: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
+        self._waiting.append((request, future))
+        if self._task is None or self._task.done():
+            self._task = asyncio.create_task(self._drain())
+        return future
+
+    async def _drain(self) -> None:
+        while batch := [entry for entry in self._waiting if not entry[1].cancelled()]:
+            self._waiting = []
+            try:
+                results = await self._serve([request for request, _ in batch])
+            except Exception as error:
+                results = [error] * len(batch)
+            for (_, future), result in zip(batch, results, strict=True):
+                if future.cancelled():
+                    continue
+                if isinstance(result, Exception):
+                    future.set_exception(result)
+                else:
+                    future.set_result(result)
+
+
+class Reader:
+    """Finds a collection's documents by the value of one top-level field."""
+
+    def __init__(
+        self,
+        collection: Collection,
+        field: str = "_id",
+        projection: Mapping[str, Any] | None = None,
+    ) -> None:
+        self._collection = collection
+        self._field = field
+        self._projection = projection
+        self._batcher = Batcher(self._serve)
+
+    async def many(self, keys: Iterable[str]) -> list[Document]:
+        """In the order of `keys`. Callers share the documents, so they must not change them."""
+        wanted = list(keys)
+        return await self._batcher(wanted) if wanted else []
+
+    async def one(self, key: str) -> Document | None:
+        return next(iter(await self.many([key])), None)
+
+    async def _serve(self, requests: list[list[str]]) -> list[list[Document]]:
+        keys = list(set(chain.from_iterable(requests)))
+        found: dict[str, list[Document]] = {}
+        for start in range(0, len(keys), MAX_KEYS_PER_QUERY):
+            query = {self._field: {"$in": keys[start : start + MAX_KEYS_PER_QUERY]}}
+            cursor = self._collection.find(query, self._projection, batch_size=5000)
+            for document in await cursor.to_list():
+                found.setdefault(document[self._field], []).append(document)
+        return [[doc for key in request for doc in found.get(key, ())] for request in requests]
+
+
+class Writer:
+    """Applies writes to a collection in the order they were asked for."""
+
+    def __init__(self, collection: Collection) -> None:
+        self._collection = collection
+        self._batcher = Batcher(self._serve)
+
+    async def __call__(self, *writes: Write) -> bool:
+        """True if every write certainly found its document; on False, read to learn more.
+
+        An upsert that a unique index refuses is skipped: what it would store is already there.
+        """
+        return await self._batcher(writes) if writes else True
+
+    async def _serve(self, requests: list[Sequence[Write]]) -> list[bool]:
+        writes = list(chain.from_iterable(requests))
+        countable = all(isinstance(write, UpdateOne | DeleteOne) for write in writes)
+        while writes:
+            try:
+                result = await self._collection.bulk_write(writes)
+            except BulkWriteError as error:
+                failures = error.details["writeErrors"]
+                if not failures or failures[0]["code"] != DUPLICATE_KEY:
+                    raise
+                countable, writes = False, writes[failures[0]["index"] + 1 :]
+            else:
+                found = result.matched_count + result.upserted_count + result.deleted_count
+                return [countable and found == len(writes)] * len(requests)
+        return [False] * len(requests)

@@ -1,0 +1,104 @@
+"""The Store as the product uses it: typed records, and tombstones for what was forgotten."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from datetime import UTC, datetime, timedelta
+
+from langgraph.store.base import PutOp
+from pymongo import UpdateOne
+
+from memory.batching import Document, Reader, Writer
+from memory.embedding.vectors import Vector
+from memory.records import Memory
+from memory.store import MongoStore
+
+TOMBSTONE_LIFE = timedelta(days=30)  # Far longer than any redelivery or retry.
+
+
+class Memories:
+    def __init__(self, store: MongoStore) -> None:
+        self.store = store
+        self._tombstones = store.collection.database["tombstones"]
+        self._read_tombstones = Reader(self._tombstones, projection={"_id": True})
+        self._write_tombstones = Writer(self._tombstones)
+
+    async def create_indexes(self) -> None:
+        await self.store.create_indexes()
+        await self._tombstones.create_index("expires", expireAfterSeconds=0)
+
+    async def add(
+        self, memories: Sequence[Memory], vectors: Mapping[str, Vector] | None = None
+    ) -> list[Memory]:
+        """Store what is new, and return what was not forgotten meanwhile.
+
+        Erasure lays tombstones before it searches, and this looks for them after it writes,
+        so at least one of the two always sees the other.
+        """
+        puts = [
+            (PutOp(memory.namespace, memory.key, memory.to_value()), (vectors or {}).get(memory.id))
+            for memory in memories
+        ]
+        await self.store.write(puts, overwrite=False)
+        grounds = {
+            memory.id: (memory.id, *memory.cites, *memory.saw, *memory.recalled)
+            for memory in memories
+        }
+        forgotten = await self.forgotten({id_ for ids in grounds.values() for id_ in ids})
+        if not forgotten:
+            return list(memories)
+        kept = [memory for memory in memories if forgotten.isdisjoint(grounds[memory.id])]
+        await self.remove([m for m in memories if not forgotten.isdisjoint(grounds[m.id])])
+        return kept
+
+    async def load(self, ids: Iterable[str]) -> list[Memory]:
+        """In the order given, without what is gone or about to be."""
+        wanted = list(ids)
+        documents, forgotten = await asyncio.gather(
+            self.store.documents.many(wanted), self.forgotten(wanted)
+        )
+        return [Memory.from_document(doc) for doc in documents if doc["_id"] not in forgotten]
+
+    async def find(
+        self, query: Document, *, newest_first: bool = False, skip: int = 0, limit: int = 0
+    ) -> list[Memory]:
+        """In thread order. `query` is MongoDB's, with a record's own fields under `value.`."""
+        pages = self.pages(query, newest_first=newest_first, skip=skip, limit=limit)
+        return [memory async for page in pages for memory in page]
+
+    async def pages(
+        self, query: Document, *, newest_first: bool = False, skip: int = 0, limit: int = 0
+    ) -> AsyncIterator[list[Memory]]:
+        """Like `find`, a few hundred at a time."""
+        cursor = self.store.collection.find(
+            query,
+            {"vector": False},
+            sort=[("value.order", -1 if newest_first else 1)],
+            skip=skip,
+            limit=limit,
+            batch_size=500,
+            allow_disk_use=True,
+        )
+        async with cursor:
+            while documents := await cursor.to_list(500):
+                forgotten = await self.forgotten(document["_id"] for document in documents)
+                yield [Memory.from_document(d) for d in documents if d["_id"] not in forgotten]
+
+    async def count(self, query: Document) -> int:
+        return await self.store.collection.count_documents(query)
+
+    async def update(self, memories: Sequence[Memory], change: Document) -> None:
+        await self.store.update(_references(memories), change)
+
+    async def remove(self, memories: Sequence[Memory]) -> None:
+        await self.store.remove(_references(memories))
+
+    async def forgotten(self, ids: Iterable[str]) -> set[str]:
+        return {tombstone["_id"] for tombstone in await self._read_tombstones.many(ids)}
+
+    async def lay_tombstones(self, ids: Iterable[str]) -> None:
+        expiry = {"$set": {"expires": datetime.now(UTC) + TOMBSTONE_LIFE}}
+        await self._write_tombstones(*(UpdateOne({"_id": i}, expiry, upsert=True) for i in ids))
+
+
+def _references(memories: Sequence[Memory]) -> list[Document]:
+    return [{"_id": memory.id, "shelves": {memory.owner, memory.audience}} for memory in memories]

@@ -1,0 +1,63 @@
+"""A version number and a short list of changed ids for each shelf, so that caches can keep up."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from pymongo import UpdateOne
+
+from memory.batching import Collection, Reader, Writer
+
+LOG_LENGTH = 400
+USUAL_LAG = 12
+
+
+@dataclass(frozen=True)
+class Changes:
+    version: int
+    ids: Sequence[str] | None
+    """Written or deleted since the version asked about. None if too many: load the shelf again."""
+
+
+class ShelfLog:
+    def __init__(self, collection: Collection) -> None:
+        self._write = Writer(collection)
+        self._tails = Reader(collection, projection={"changed": {"$slice": -USUAL_LAG}})
+        self._whole = Reader(collection)
+
+    async def note(self, changed: Mapping[str, Sequence[str]]) -> None:
+        """Call it after the change, so that whoever sees the new version also sees the change."""
+        await self._write(
+            *(
+                UpdateOne(
+                    {"_id": shelf},
+                    {
+                        "$inc": {"version": len(ids)},
+                        "$push": {"changed": {"$each": ids[-LOG_LENGTH:], "$slice": -LOG_LENGTH}},
+                    },
+                    upsert=True,
+                )
+                for shelf, ids in changed.items()
+            )
+        )
+
+    async def since(self, versions: Mapping[str, int | None]) -> dict[str, Changes]:
+        """What happened to each shelf after the given version; None for one not yet loaded."""
+        changes = await self._read(self._tails, versions)
+        behind = {
+            shelf: version
+            for shelf, version in versions.items()
+            if version is not None and changes[shelf].ids is None
+        }
+        return changes | await self._read(self._whole, behind)
+
+    @staticmethod
+    async def _read(reader: Reader, versions: Mapping[str, int | None]) -> dict[str, Changes]:
+        logs = {log["_id"]: log for log in await reader.many(versions)}
+        changes = {}
+        for shelf, known in versions.items():
+            log = logs.get(shelf, {"version": 0, "changed": []})
+            oldest = log["version"] - len(log["changed"])
+            covered = known is not None and oldest <= known <= log["version"]
+            ids = log["changed"][known - oldest :] if covered else None
+            changes[shelf] = Changes(log["version"], ids)
+        return changes

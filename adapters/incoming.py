@@ -1,4 +1,4 @@
-"""What an adapter makes of a platform's events. Each one is stored as a job, so it is plain data."""
+"""What an adapter makes of a platform's events. Each is stored as a job, so it is plain data."""
 
 from typing import Annotated, Literal, NewType
 
@@ -19,7 +19,7 @@ class Sender(Data):
     language: str | None = None
     """The client's language tag, such as `vi` or `en-US`."""
     anonymous: bool = False
-    """Speaks as the room or as a channel: `id` is then the room's, and no person's memory applies."""
+    """Speaks as the room or a channel: `id` is then the room's, and no one's memory applies."""
 
 
 class Place(Data):

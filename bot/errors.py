@@ -1,2 +1,2 @@
 class StartupError(Exception):
-    """The bot cannot start. The message is one line that names the setting or cause, and the fix."""
+    """The bot cannot start. The message is one line naming the setting or cause, and the fix."""

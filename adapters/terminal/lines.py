@@ -1,0 +1,56 @@
+"""What a typed line means: a message or a command, perhaps with a file."""
+
+import mimetypes
+import re
+from pathlib import Path
+from typing import Literal
+
+from adapters.incoming import Attachment, Command, Message
+from adapters.outgoing import Menu
+
+_COMMAND = re.compile(r"/(\w+)(?:\s+(.*))?", re.DOTALL)
+_FIRST_WORD = re.compile(r"""("[^"]+"|'[^']+'|(?:\\ |\S)+)\s*(.*)""", re.DOTALL)
+_KINDS: dict[str, Literal["picture", "voice"]] = {
+    "image": "picture",
+    "audio": "voice",
+}
+
+
+def parse_line(line: str, menu: Menu) -> Message | Command:
+    command = _COMMAND.fullmatch(line)
+    if command is None or line == "/chat":
+        return Message(text=line)
+    name, argument = command[1].lower(), command[2] or ""
+    if name == "chat":
+        return _message_with_file(argument)
+    takes_file = any(entry.name == name and entry.takes_file for entry in menu.commands)
+    if takes_file and (attachment := _attachment_at(argument)):
+        return Command(name=name, attachments=(attachment,))
+    return Command(name=name, argument=argument)
+
+
+def _message_with_file(argument: str) -> Message:
+    if attachment := _attachment_at(argument):
+        return Message(text="", attachments=(attachment,))
+    words = _FIRST_WORD.fullmatch(argument)
+    if words and (attachment := _attachment_at(words[1])):
+        return Message(text=words[2], attachments=(attachment,))
+    return Message(text=argument)
+
+
+def _attachment_at(typed_path: str) -> Attachment | None:
+    try:
+        # Dropping a file on a terminal quotes its path, or escapes the spaces.
+        path = Path(typed_path.strip("\"'").replace("\\ ", " ")).expanduser().absolute()
+        if not path.is_file():
+            return None
+    except (OSError, RuntimeError):  # Too long to be a path, or `~name` is no one's home.
+        return None
+    media_type = mimetypes.guess_type(path.name)[0] or "application/octet-stream"
+    return Attachment(
+        kind=_KINDS.get(media_type.partition("/")[0], "document"),
+        name=path.name,
+        media_type=media_type,
+        size=path.stat().st_size,
+        locator=str(path),
+    )

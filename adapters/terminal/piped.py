@@ -1,0 +1,42 @@
+"""Plain lines in, plain replies out."""
+
+import asyncio
+import codecs
+import io
+import sys
+import threading
+from concurrent.futures import Future
+from functools import cached_property
+
+
+class PipedScreen:
+    async def read_line(self) -> str | None:
+        line: Future[str] = Future()
+
+        def read() -> None:
+            if line.set_running_or_notify_cancel():
+                try:
+                    line.set_result(self._input.readline())
+                except OSError as error:
+                    line.set_exception(error)
+
+        # The event loop cannot watch a regular file, and its own threads would hold up Ctrl-C.
+        threading.Thread(target=read, daemon=True).start()
+        return await asyncio.wrap_future(line) or None
+
+    @cached_property
+    def _input(self) -> io.TextIOWrapper:
+        # Not sys.stdin itself: Python aborts at exit if a thread is still reading from that.
+        stream = io.BufferedReader(io.FileIO(sys.stdin.fileno(), closefd=False))
+        is_utf16 = stream.peek().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        return io.TextIOWrapper(stream, "utf-16" if is_utf16 else "utf-8-sig", errors="replace")
+
+    async def show(self, text: str, *, markdown: bool = False) -> None:
+        sys.stdout.buffer.write(f"{text}\n".encode(errors="replace"))
+        sys.stdout.buffer.flush()
+
+    def show_draft(self, markdown: str) -> None:
+        pass
+
+    def clear_draft(self) -> None:
+        pass

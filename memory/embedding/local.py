@@ -1,0 +1,59 @@
+"""The default embedder: a small multilingual model, in process."""
+
+import asyncio
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from memory.embedding.vectors import EmbedderError, Vector
+
+if TYPE_CHECKING:
+    from memory.embedding.encoder import Encoder
+
+REPOSITORY = "ibm-granite/granite-embedding-107m-multilingual"
+
+
+class LocalEmbedder:
+    name = REPOSITORY
+
+    def __init__(self) -> None:
+        self._folder = user_cache_path("remembot") / "embedders" / REPOSITORY.replace("/", "--")
+        self._encoder: Encoder | None = None
+        self._loading = threading.Lock()
+
+    def prepare(self) -> None:
+        """Fetch and convert the model, unless that was done before."""
+        if self._folder.is_dir():
+            return
+        self._folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{self._folder}.lock"):
+            if not self._folder.is_dir():
+                self._install()
+
+    async def embed(self, texts: Sequence[str]) -> list[Vector]:
+        """Each call has a thread of its own, so a question never waits for a long batch."""
+        return await asyncio.to_thread(self._embed, texts)
+
+    def _install(self) -> None:
+        # In a process of its own, which takes the memory that it needs away with it.
+        with tempfile.TemporaryDirectory(dir=self._folder.parent) as scratch:
+            command = [sys.executable, "-m", "memory.embedding.conversion", REPOSITORY, scratch]
+            if subprocess.run(command, cwd=Path(__file__).parents[2], check=False).returncode:
+                raise EmbedderError(f"Could not fetch {REPOSITORY} from Hugging Face.")
+            Path(scratch, "converted").rename(self._folder)
+
+    def _embed(self, texts: Sequence[str]) -> list[Vector]:
+        with self._loading:
+            if self._encoder is None:
+                from memory.embedding.encoder import Encoder  # Slow, and large, to import.
+
+                self.prepare()
+                self._encoder = Encoder(self._folder)
+        return [self._encoder.encode(text) for text in texts]

@@ -1,0 +1,1 @@
+"""Finding the memories that matter now. Start at `search.py`."""

@@ -1,0 +1,101 @@
+"""What ranking needs to know of a memory, as numbers: no text is ever cached."""
+
+from collections.abc import Collection
+from datetime import datetime
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memory.batching import Document
+from memory.recall.spelling import fold, roots, split
+from memory.records import Kind
+
+Integers = NDArray[np.int64]
+Scores = NDArray[np.float32]
+Mask = NDArray[np.bool_]
+
+KIND_CODES = {kind: code for code, kind in enumerate(Kind)}
+
+_FIELDS = "kind text speaker origin thread order at importance uses used_at pinned trait category"
+PROJECTION = dict.fromkeys(
+    ["owner", "model", "updated_at", "value.until", *(f"value.{f}" for f in _FIELDS.split())], True
+)
+
+
+class Columns(NamedTuple):
+    """One row for each memory. Names are hashed, and times are in seconds."""
+
+    key: Integers
+    owner: Integers
+    thread: Integers
+    kind: Integers
+    order: Integers
+    at: Integers
+    stored: Integers
+    characters: Integers
+    importance: Integers
+    uses: Integers
+    used_at: Integers
+    standing: Integers
+    """How firmly a fact belongs in the profile, whatever its importance and use."""
+    closed: Integers
+
+
+def row_of(document: Document) -> tuple[int, ...]:
+    """In the order of `Columns`."""
+    value = document["value"]
+    is_profile = value.get("category") == "profile"
+    return (
+        hash(document["_id"]),
+        hash(document["owner"]),
+        hash(value["thread"]),
+        KIND_CODES[value["kind"]],
+        value["order"],
+        seconds(value["at"]),
+        seconds(document["updated_at"]),
+        len(value["text"]),
+        value.get("importance", 0),
+        value.get("uses", 0),
+        seconds(value.get("used_at") or value["at"]),
+        3 if value.get("pinned") else 2 if value.get("trait") else int(is_profile),
+        value.get("until") is not None,
+    )
+
+
+def terms_of(document: Document) -> list[str]:
+    """All that a memory can be found by."""
+    value = document["value"]
+    words = split(f"{value['text']} {value.get('origin', '')}")
+    plain = roots(words)
+    name = value.get("speaker", "")
+    names = {*split(name), *split(fold(name))}
+    return [*plain, *pairs(plain), *accented(words), *map(speaker_term, names)]
+
+
+def pairs(plain: list[str]) -> list[str]:
+    """Most Vietnamese and Chinese words are two syllables, each of which means little."""
+    return list(map(" ".join, pairwise(plain)))
+
+
+def accented(words: list[str]) -> list[str]:
+    """So that cá finds cá before cà."""
+    return ["=" + word for word in words if not word.isascii()]
+
+
+def speaker_term(word: str) -> str:
+    return "@" + word
+
+
+def seconds(moment: datetime) -> int:
+    return int(moment.timestamp())
+
+
+def among(column: Integers, names: Collection[str]) -> Mask:
+    """The rows whose hashed name is one of these. Far quicker than `np.isin` on few rows."""
+    if not names:
+        return np.zeros(len(column), np.bool_)
+    wanted = np.array(sorted(map(hash, names)))
+    found: Mask = wanted.take(wanted.searchsorted(column), mode="clip") == column
+    return found

@@ -1,0 +1,13 @@
+"""Small jobs run at once, and big ones off the event loop."""
+
+import asyncio
+from collections.abc import Callable
+from typing import TypeVar
+
+Result = TypeVar("Result")
+
+ROWS_WORTH_A_THREAD = 5000  # Takes a millisecond or two to search.
+
+
+async def compute(rows: int, job: Callable[[], Result]) -> Result:
+    return job() if rows < ROWS_WORTH_A_THREAD else await asyncio.to_thread(job)

@@ -1,0 +1,103 @@
+import asyncio
+import pickle
+
+import pytest
+
+from memory.audience import Scope
+from memory.memories import Memories
+from memory.recall.cache import ShelfCache
+from memory.recall.search import Recall
+from memory.recall.segment import MAX_ROWS, Segment
+from memory.shelves import LOG_LENGTH
+from memory.store import MongoStore
+
+
+@pytest.fixture
+def indexed(monkeypatch):
+    """The ids of the documents that are indexed, each time that they are."""
+    ids, build = [], Segment.of
+
+    def counting(documents, model):
+        ids.extend(document["_id"] for document in documents)
+        return build(documents, model)
+
+    monkeypatch.setattr(Segment, "of", counting)
+    return ids
+
+
+async def test_it_follows_what_another_process_writes_and_removes(world, database, indexed):
+    world.recall = Recall(Memories(MongoStore(database, world.embedder)))
+    (fern,) = await world.add("my fern is Oxtavia")
+    await world.add_chatter()
+    assert await world.ask("fern", embedded=False) == [fern.text]
+
+    indexed.clear()
+    (other,) = await world.add("a second fern")
+    await world.memories.remove([fern])
+
+    assert await world.ask("fern", embedded=False) == [other.text]
+    assert await world.ask("errand7", embedded=False) == ["errand7 chore0 done"]
+    assert indexed == [other.id]
+
+
+async def test_it_catches_up_after_more_changes_than_the_log_holds(world):
+    (fern,) = await world.add("my fern is Oxtavia")
+    await world.view()
+    await world.memories.remove([fern])
+    await world.add("a second fern")
+    await world.add_chatter(LOG_LENGTH, embedded=False)
+
+    assert await world.ask("fern", embedded=False) == ["a second fern"]
+
+
+async def test_concurrent_views_share_one_load(world, indexed):
+    await world.add_chatter(30)
+
+    answers = await asyncio.gather(*(world.ask("errand3", embedded=False) for _ in range(5)))
+
+    assert answers == [["errand3 chore3 done"]] * 5
+    assert len(indexed) == 30
+
+
+async def test_a_shelf_larger_than_the_bound_is_loaded_once(world, indexed):
+    world.recall = Recall(world.memories, cache_bytes=10_000)
+    first, *_ = await world.add_chatter(MAX_ROWS + 10, embedded=False)
+    await world.view()
+    await world.memories.remove([first])
+    await world.add("my fern is Oxtavia")
+
+    assert (await world.ask("fern"))[0] == "my fern is Oxtavia"
+    assert await world.ask("errand0", embedded=False) == []
+    assert await world.ask("errand2050", embedded=False) == ["errand2050 chore6 done"]
+    assert len(indexed) == MAX_ROWS + 11
+
+
+async def test_the_least_recently_used_shelf_makes_room(world, indexed):
+    world.recall = Recall(world.memories, cache_bytes=10_000)
+    people = [f"person {n}" for n in range(10)]
+    memories = [(await world.add("hello there", owner=person))[0] for person in people]
+    for person in people:
+        await world.view(Scope.private(person))
+
+    indexed.clear()
+    await world.view(Scope.private(people[-1]))
+    await world.view(Scope.private(people[0]))
+
+    assert indexed == [memories[0].id]
+
+
+async def test_it_holds_no_text(world):
+    await world.add("my fern is Oxtavia", speaker="Annika", origin="plants.pdf")
+
+    shelves = await ShelfCache(world.memories.store, 10**6, with_vectors=True).current(["ann"])
+
+    held = pickle.dumps(shelves["ann"]).lower()
+    assert not [word for word in (b"oxtavia", b"annika", b"plants") if word in held]
+
+
+async def test_other_items_in_the_store_are_passed_over(world):
+    await world.memories.store.aput(("ann", "notes"), "a", {"text": "fern"})
+    assert await world.ask("fern") == []
+
+    await world.memories.store.aput(("ann", "notes"), "b", {"text": "fern"})
+    assert await world.ask("fern") == []

@@ -1,0 +1,91 @@
+"""The library's errors as ours. Its messages can hold the token or chat text, so none is copied."""
+
+import warnings
+from datetime import timedelta
+
+from telegram import error as ptb
+from telegram.warnings import PTBDeprecationWarning
+
+from adapters.errors import (
+    FileTooLargeError,
+    MisconfiguredError,
+    PlatformError,
+    PlatformUnavailableError,
+    UndeliverableError,
+)
+
+BAD_TOKEN = "Telegram rejects TELEGRAM_BOT_TOKEN: get the current one from @BotFather."
+
+# The library warns that `retry_after` will become a timedelta. Both forms are read below.
+warnings.filterwarnings("ignore", ".*`retry_after`", PTBDeprecationWarning)
+
+
+class RateLimitedError(PlatformUnavailableError):
+    retry_after: float
+
+
+class ConflictError(PlatformUnavailableError):
+    pass
+
+
+class ChatClosedError(UndeliverableError):
+    pass
+
+
+class MessageGoneError(UndeliverableError):
+    pass
+
+
+class UnchangedError(UndeliverableError):
+    pass
+
+
+class UnknownMethodError(UndeliverableError):
+    """A self-hosted Bot API server is older than the method."""
+
+
+class RefusedError(UndeliverableError):
+    """Any other 400. Telegram has too many wordings for bad formatting to list them."""
+
+
+# Telegram has no error codes finer than the HTTP status, only these phrases.
+_PHRASES: dict[str, type[PlatformError]] = {
+    "message is not modified": UnchangedError,
+    "message to edit not found": MessageGoneError,
+    "message to delete not found": MessageGoneError,
+    "message can't be edited": MessageGoneError,
+    "no text in the message to edit": MessageGoneError,
+    "message_id_invalid": MessageGoneError,
+    "chat not found": ChatClosedError,
+    "peer_id_invalid": ChatClosedError,
+    "thread not found": ChatClosedError,
+    "topic_closed": ChatClosedError,
+    "not enough rights": ChatClosedError,
+    "file is too big": FileTooLargeError,
+    "entity too large": FileTooLargeError,
+}
+
+
+def translate(error: ptb.TelegramError, method: str) -> PlatformError:
+    failed = f"Telegram {method} failed"
+    description = error.message.lower()
+    match error:
+        case ptb.RetryAfter(retry_after=wait):
+            seconds = wait.total_seconds() if isinstance(wait, timedelta) else wait
+            return RateLimitedError(f"{failed}: rate limit", seconds)
+        case ptb.InvalidToken() if "unauthorized" in description or method == "getMe":
+            return MisconfiguredError(BAD_TOKEN)
+        case ptb.InvalidToken():  # The library's name for any 404.
+            return UnknownMethodError(f"{failed}: the server lacks this method")
+        case ptb.Forbidden():
+            return ChatClosedError(f"{failed}: the bot is blocked, removed or not started")
+        case ptb.ChatMigrated():
+            return MessageGoneError(f"{failed}: the group became a supergroup")
+        case ptb.Conflict():
+            return ConflictError(f"{failed}: something else receives with this token")
+    for phrase, kind in _PHRASES.items():
+        if phrase in description:
+            return kind(f"{failed}: {phrase}")
+    if isinstance(error, ptb.BadRequest):
+        return RefusedError(f"{failed}: bad request")
+    return PlatformUnavailableError(f"{failed}: {type(error.__cause__ or error).__name__}")

@@ -1,0 +1,1 @@
+"""Discord: the gateway brings events in, and replies go out over REST from any process."""

@@ -1,0 +1,1 @@
+"""Turning files, pictures and voice notes into what a model can read."""

@@ -30,6 +30,9 @@ services:
       - --quiet
       - --slowOpSampleRate=0 # Slow commands are logged whole, message text included.
       - --wiredTigerCacheSizeGB=0.5
+    environment:
+      # MongoDB 8's allocator crashes on Linux 6.19 to 7.0.13: google/tcmalloc#292.
+      GLIBC_TUNABLES: glibc.pthread.rseq=1
     volumes:
       - mongodb:/data/db
     networks: [database] # No published port, and no route out.

@@ -2,6 +2,7 @@
 
 import fcntl
 import logging
+import os
 import subprocess
 import sys
 import threading
@@ -71,7 +72,7 @@ class Server:
                 keeper = subprocess.Popen(
                     [sys.executable, "-I", "-S", KEEPER, *terms, *self.command],
                     cwd=self.folder,
-                    env=self.environment,
+                    env={**os.environ, **self.environment},
                     stdin=subprocess.DEVNULL,
                     stdout=log,
                     stderr=log,

@@ -1,10 +1,9 @@
 """The library's errors as ours. Its messages can hold the token or chat text, so none is copied."""
 
-import warnings
+import os
 from datetime import timedelta
 
 from telegram import error as ptb
-from telegram.warnings import PTBDeprecationWarning
 
 from adapters.errors import (
     FileTooLargeError,
@@ -16,8 +15,8 @@ from adapters.errors import (
 
 BAD_TOKEN = "Telegram rejects TELEGRAM_BOT_TOKEN: get the current one from @BotFather."
 
-# The library warns that `retry_after` will become a timedelta. Both forms are read below.
-warnings.filterwarnings("ignore", ".*`retry_after`", PTBDeprecationWarning)
+# Opts in to `retry_after` as a timedelta. Without it, the library warns at every rate limit.
+os.environ.setdefault("PTB_TIMEDELTA", "1")
 
 
 class RateLimitedError(PlatformUnavailableError):

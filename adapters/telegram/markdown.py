@@ -81,13 +81,18 @@ _PARSER = _Parser()
 def render(markdown: str) -> list[Run]:
     if not _MARKUP.search(markdown):
         return [Run(markdown)]
+    try:
+        return list(_joined(_blocks(markdown), Run("\n\n")))
+    except RecursionError:  # The parser limits the nesting of everything but emphasis.
+        return [Run(markdown)]
+
+
+def _blocks(markdown: str) -> Iterator[list[Run]]:
     lines = re.split(r"\r\n?|\n", markdown)
-    blocks = []
     for node in SyntaxTreeNode(_PARSER.parse(markdown)).children:
         source = "\n".join(lines[slice(*node.map or (0, 0))])
         runs = list(_runs(node, (), ""))
-        blocks.append(runs if _keeps_words(source, runs) else [Run(source)])
-    return list(_joined(blocks, Run("\n\n")))
+        yield runs if _keeps_words(source, runs) else [Run(source)]
 
 
 def _keeps_words(source: str, runs: Sequence[Run]) -> bool:

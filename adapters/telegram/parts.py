@@ -17,7 +17,12 @@ MAX_TEXT_UNITS = int(MessageLimit.MAX_TEXT_LENGTH)  # UTF-16 code units
 MAX_ENTITIES = int(MessageLimit.MESSAGE_ENTITIES)
 WORD_JOINER = "\u2060"
 
-_MENTION_SIGN = re.compile(r"(?<![A-Za-z0-9/])@(?=[A-Za-z0-9_]{2})")
+_ADDRESS_OR_MENTION = re.compile(
+    r"""(?<!\S) https?://[a-z0-9-]+ (\.[a-z]{2,})+ /[\w/@-]*   # https://example.org/@name
+      | (?<![A-Za-z0-9]) (?P<sign>@) (?=\w\w)
+    """,
+    re.VERBOSE | re.ASCII,
+)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _VISIBLE_LINE = re.compile(r"[ \t]{0,200}\S")
 
@@ -94,11 +99,14 @@ def _flatten(runs: Iterable[Run]) -> Part:
 
 def _without_pings(whole: Part) -> Part:
     """Telegram finds @names by itself, except in code. An invisible joiner hides them from it."""
-    code = [span for span in whole.spans if span.style.type in ("code", "pre")]
+    if "@" not in whole.text:
+        return whole
+    code = (span for span in whole.spans if span.style.type in ("code", "pre"))
+    in_code = {position for span in code for position in range(span.start, span.end)}
     joints = [
-        sign.end()
-        for sign in _MENTION_SIGN.finditer(whole.text)
-        if not any(span.start <= sign.start() < span.end for span in code)
+        found.end()
+        for found in _ADDRESS_OR_MENTION.finditer(whole.text)
+        if found["sign"] and found.start() not in in_code
     ]
     pieces = (whole.text[start:end] for start, end in pairwise([0, *joints, None]))
     spans = [

@@ -52,7 +52,7 @@ class UpdateReader:
         if not message.sender_chat and (not message.from_user or message.from_user.is_bot):
             return None
         event_id = make_id(message.chat_id, message.id)
-        content = self._content(message)
+        content: Content | None = self._content(message)
         if update.edited_message:
             if not isinstance(content, Message) or message.location:
                 return None

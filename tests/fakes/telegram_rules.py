@@ -6,6 +6,7 @@ from itertools import combinations
 from tests.fakes.telegram_chats import utf16_length
 
 ENTITY_TYPES = {"bold", "italic", "strikethrough", "code", "pre", "text_link", "blockquote"}
+LOW_SURROGATES = {bytes([high_byte]) for high_byte in range(0xDC, 0xE0)}
 
 
 class ApiError(Exception):
@@ -30,17 +31,16 @@ def check_text(text, entities, limit=4096):
     for start, end, kind in spans:
         require(kind in ENTITY_TYPES, "can't parse entities: unsupported type")
         require(0 <= start < end <= len(units) // 2, "can't parse entities: out of range")
-        inside_pair = any(units[2 * at + 1 : 2 * at + 2] in _LOW_SURROGATES for at in (start, end))
+        inside_pair = any(units[2 * at + 1 : 2 * at + 2] in LOW_SURROGATES for at in (start, end))
         require(not inside_pair, "can't parse entities: in the middle of a UTF-16 symbol")
     for (_, end, outer), (start, inner_end, inner) in combinations(spans, 2):
         if start < end:
             allowed = outer not in ("code", "pre") and not outer == inner == "blockquote"
             require(inner_end <= end and allowed, "can't parse entities: wrongly nested")
     for url in (entity.get("url", "") for entity in entities if entity["type"] == "text_link"):
-        require(re.match(r"(https?|tg)://\S+$", url, re.I), f"entity URL '{url}' is invalid")
-
-
-_LOW_SURROGATES = {bytes([high_byte]) for high_byte in range(0xDC, 0xE0)}
+        require(
+            re.match(r"(https?|tg)://\S+$", url, re.IGNORECASE), f"entity URL '{url}' is invalid"
+        )
 
 
 def check_keyboard(markup):

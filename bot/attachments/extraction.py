@@ -30,7 +30,7 @@ REPEATED = (
 
 
 def pdf_text(content: bytes) -> str:
-    import pypdfium2
+    import pypdfium2  # type: ignore[import-untyped]
     from pypdfium2 import raw
 
     try:

@@ -1,4 +1,4 @@
-"""Fetches an XLM-RoBERTa model's weights and writes them as an int8 ONNX graph, without torch.
+"""Fetches a BERT model's weights and writes them as an int8 ONNX graph, without torch.
 
 Run as `python -m memory.embedding.conversion REPOSITORY FOLDER`.
 """
@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnx  # Also teaches numpy the bfloat16 that the weights are in.
+import onnx
 from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
@@ -22,7 +22,6 @@ Weights = dict[str, NDArray[np.float32]]
 CONTRIB = "com.microsoft"
 # Seven bits, as products of eight overflow on processors without VNNI.
 WEIGHT_PEAK = 63
-FIRST_POSITION = 2
 
 
 class GraphWriter:
@@ -48,7 +47,7 @@ class GraphWriter:
         return onnx.helper.make_model(graph, opset_imports=opsets, ir_version=9)
 
     def _embeddings(self, tokens: str) -> str:
-        positions = self._weights["embeddings.position_embeddings.weight"][FIRST_POSITION:]
+        positions = self._weights["embeddings.position_embeddings.weight"]
         positions = positions + self._weights["embeddings.token_type_embeddings.weight"][0]
         used = self._op("Slice", positions, np.array([0]), self._op("Shape", tokens, end=1))
         return self._normalised(tokens, used, "embeddings")
@@ -105,7 +104,7 @@ def _quantised_rows(
 
 
 def convert(config: Path, tokenizer: Path, checkpoint: Path, folder: Path) -> None:
-    weights = {name: values.astype(np.float32) for name, values in load_file(checkpoint).items()}
+    weights = load_file(checkpoint)
     table, scales = _quantised_rows(weights["embeddings.word_embeddings.weight"], peak=127)
     folder.mkdir()
     np.save(folder / TOKEN_TABLE, table)

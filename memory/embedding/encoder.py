@@ -30,7 +30,7 @@ class Encoder:
 
     def encode(self, text: str) -> Vector:
         pieces = self._tokenizer.encode(text.encode(errors="replace"))[: MAX_TOKENS - 2]
-        # XLM-RoBERTa numbers its tokens one above SentencePiece, whose 0 is the unknown one.
+        # The model numbers its tokens one above SentencePiece, whose 0 is the unknown one.
         ids = [_START, *(piece + 1 if piece else _UNKNOWN for piece in pieces), _END]
         (states,) = self._session.run(None, {"tokens": self._table[ids] * self._scales[ids]})
-        return quantise(states[0])
+        return quantise(states.mean(axis=0))

@@ -17,7 +17,7 @@ from memory.embedding.vectors import EmbedderError, Vector
 if TYPE_CHECKING:
     from memory.embedding.encoder import Encoder
 
-REPOSITORY = "ibm-granite/granite-embedding-107m-multilingual"
+REPOSITORY = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 class LocalEmbedder:

@@ -13,7 +13,7 @@ from memory.recall.spelling import fold, roots, split
 from memory.records import Kind
 
 Integers = NDArray[np.int64]
-Scores = NDArray[np.float32]
+Scores = NDArray[np.floating]
 Mask = NDArray[np.bool_]
 
 KIND_CODES = {kind: code for code, kind in enumerate(Kind)}
@@ -35,6 +35,9 @@ class Columns(NamedTuple):
     at: Integers
     stored: Integers
     characters: Integers
+    wording: Integers
+    """The same for the same person's same text."""
+    asks: Integers
     importance: Integers
     uses: Integers
     used_at: Integers
@@ -56,6 +59,8 @@ def row_of(document: Document) -> tuple[int, ...]:
         seconds(value["at"]),
         seconds(document["updated_at"]),
         len(value["text"]),
+        hash((document["owner"], value["text"])),
+        "?" in value["text"] or "？" in value["text"],
         value.get("importance", 0),
         value.get("uses", 0),
         seconds(value.get("used_at") or value["at"]),

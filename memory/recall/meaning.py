@@ -19,14 +19,14 @@ class Meaning:
     def __init__(self, cosines: Scores, sample: Scores) -> None:
         """`cosines` has NaN where unknown, and `sample` is those of ordinary memories."""
         self.cosines = cosines
-        self.known = ~np.isnan(cosines)
-        self.usual = float(sample.sum()) / max(len(sample), 1)
-        deviations = sample - self.usual
-        self.spread = (float(deviations @ deviations) / max(len(sample), 1)) ** 0.5 or 1.0
+        self.sample = sample
 
     def standardised(self) -> Scores:
         """In standard deviations above the usual. A memory without a vector counts as usual."""
-        return np.where(self.known, (self.cosines - self.usual) / self.spread, np.float32(0))
+        count = max(len(self.sample), 1)
+        usual = float(self.sample.sum()) / count
+        spread = (float(np.square(self.sample - usual).sum()) / count) ** 0.5
+        return np.where(np.isnan(self.cosines), 0.0, (self.cosines - usual) / (spread + 1e-6))
 
 
 async def exact_nearness(scope: Scope, corpus: Corpus, vector: Vector) -> Meaning:

@@ -176,10 +176,8 @@ _READINGS: list[tuple[re.Pattern[str], Reading]] = [
 ]
 _SINCE = re.compile(r"\b(?:since|ke tu|tu) (?:the |ngay )?$")
 # Nearly every message has none of these, and is spared the patterns.
-_CLUES = frozenset(
-    [*_MONTHS, *_WEEKDAYS, *(name for name in _UNITS if len(name) > 1)]
-    + ["today", "tonight", "yesterday", "morning", "afternoon", "evening", "night", "weekend", "nay", "qua", "thu", "nhat"]
-)
+_CLUES = {*_MONTHS, *_WEEKDAYS, *(name for name in _UNITS if len(name) > 1)}
+_CLUES |= {name.split()[-1] for name in (*_DAYS_BACK, *_WEEKDAYS)} | {"weekend"}
 _WORD_OR_DIGIT = re.compile(r"[a-z]+|\d")
 
 

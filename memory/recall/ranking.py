@@ -1,32 +1,82 @@
-"""Ranking."""
+"""Scores each memory for a question. A point is one standard deviation of nearness in meaning."""
 
 from collections.abc import Collection
 
 import numpy as np
 
-from memory.recall.columns import Integers, among, seconds
+from memory.recall.columns import Integers, Mask, Scores, among, seconds
 from memory.recall.corpus import Corpus
+from memory.recall.facts import fact_merits
+from memory.recall.lexical import coverage
 from memory.recall.meaning import Meaning
+from memory.recall.neighbours import lent_by_neighbours
+from memory.recall.periods import Period
 from memory.recall.question import Question
-from memory.recall.words import terms
+from memory.recall.reading import Reading, read
+from memory.recall.speakers import Speakers, speakers_meant
+from memory.records import Kind
+
+EVERY_WORD = 14.0
+EVERY_WORD_OF_CONTEXT = 7.0
+RIGHT_SPEAKER = 3.5
+RIGHT_TIME = 4.0
+SOON_AFTER = 2.0
+"""People tell of things some days after they happen."""
+SOON_SECONDS = 7 * 86400
+IS_A_QUESTION = -1.0
+CHANCE = 1.0
+"""Relevance up to this is noise, and does not pass to neighbours."""
+MISLEADING_VECTOR_SHARE = 0.3
 
 
 def rank(
-    corpus: Corpus,
-    question: Question,
-    meaning: Meaning | None,
-    exclude: Collection[str],
-    characters: int,
-) -> Integers:
-    columns = corpus.columns
-    which, rows, _ = corpus.counts(list(set(terms(question.text))))
-    scores = np.bincount(rows, np.log(1 + len(corpus) / np.bincount(which)[which]), len(corpus))
-    eligible = (scores > 0) | (meaning is not None) | (not question.text)
+    corpus: Corpus, question: Question, meaning: Meaning | None, exclude: Collection[str]
+) -> tuple[Integers, Scores]:
+    """The rows that anything speaks for, and their scores."""
+    reading = read(question)
+    speakers = speakers_meant(corpus, question, reading)
+    wanted = ~among(corpus.columns.key, exclude)
+    relevance = _relevance(corpus, reading, speakers, meaning)
+    # The window holds the question itself, which would make its own sitting the best.
+    beside, around = lent_by_neighbours(corpus, np.maximum(relevance - CHANCE, 0) * wanted)
+    evidence = relevance + beside + RIGHT_SPEAKER * speakers.rows
+    if reading.period:
+        evidence += _timeliness(corpus, reading.period)
+
+    if question.period:
+        wanted &= _said_in(corpus, question.period)
+    if meaning is None and question.text.strip():
+        wanted &= evidence > 0
+
+    scores = evidence + around + IS_A_QUESTION * corpus.columns.asks
+    if len(facts := np.flatnonzero(corpus.of_kind(Kind.FACT))):
+        scores[facts] += fact_merits(corpus, facts, question.now)
+    rows = np.flatnonzero(wanted)
+    return rows, scores[rows]
+
+
+def _relevance(
+    corpus: Corpus, reading: Reading, speakers: Speakers, meaning: Meaning | None
+) -> Scores:
+    """By words and meaning: what the memory's own text has to do with the question."""
+    relevance = EVERY_WORD * coverage(corpus, reading.wording.weighted_terms(), speakers.names)
+    for earlier in reading.context:
+        relevance += EVERY_WORD_OF_CONTEXT * coverage(corpus, earlier.weighted_terms(), {})
     if meaning:
-        scores = scores + meaning.standardised()
-    eligible &= ~among(columns.key, exclude)
-    if period := question.period:
-        eligible &= (columns.at >= seconds(period.start)) & (columns.at < seconds(period.end))
-    rows = np.flatnonzero(eligible)
-    rows = rows[np.argsort(-scores[rows])]
-    return rows[: (columns.characters[rows] + 20).cumsum().searchsorted(characters) + 1]
+        nearness = meaning.standardised()
+        for name in speakers.names:
+            # To an embedder, "Thanks, Ann!" is near any question about Ann. Take that much off.
+            if len(calling := corpus.having_all([name])) > 1:
+                nearness[calling] -= nearness[calling].sum() / (len(calling) + 1)
+        relevance += nearness * (MISLEADING_VECTOR_SHARE if reading.vector_misleads else 1)
+    return relevance
+
+
+def _timeliness(corpus: Corpus, period: Period) -> Scores:
+    lateness = (corpus.columns.at - seconds(period.end)) / SOON_SECONDS
+    afterwards = SOON_AFTER * (lateness >= 0) * np.maximum(1 - lateness / 2, 0)
+    return np.where(_said_in(corpus, period), RIGHT_TIME, afterwards)
+
+
+def _said_in(corpus: Corpus, period: Period) -> Mask:
+    return (corpus.columns.at >= seconds(period.start)) & (corpus.columns.at < seconds(period.end))

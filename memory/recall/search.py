@@ -17,6 +17,8 @@ from memory.recall.matching import Matches, find_matches
 from memory.recall.meaning import Meaning, Nearness, exact_nearness
 from memory.recall.question import Question
 from memory.recall.ranking import rank
+from memory.recall.selection import select
+from memory.recall.vocabulary import is_small_talk
 from memory.records import Kind, Memory
 
 CACHE_BYTES = 32 * 2**20
@@ -57,13 +59,15 @@ class View:
         self, question: Question, *, exclude: Collection[str] = (), characters: int
     ) -> list[Memory]:
         """Best first, about as many as fill `characters`."""
-        corpus = self._corpus
-        if not corpus:
+        if not self._corpus or (question.period is None and is_small_talk(question.text)):
             return []
         meaning = await self._meaning(question.vector)
-        return await self._load(
-            await compute(len(corpus), lambda: rank(corpus, question, meaning, exclude, characters))
-        )
+
+        def choose() -> Integers:
+            rows, scores = rank(self._corpus, question, meaning, exclude)
+            return select(self._corpus, rows, scores, characters)
+
+        return await self._load(await compute(len(self._corpus), choose))
 
     def profile(self, owners: Collection[str], limit: int) -> list[str]:
         """The ids of the owners' always-present facts, most deserving first."""

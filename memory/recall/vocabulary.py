@@ -36,10 +36,24 @@ _UNACCENTED_FILLER = frozenset(
 _ENGLISH_SELF = frozenset(split("i me my mine myself"))
 _VIETNAMESE_SELF = _with_and_without_accents("tôi mình tớ tui tao em") - {"to"}
 
-SMALL_TALK = _with_and_without_accents(
+_SMALL_TALK = _with_and_without_accents(
     """ok okay k kk yes yeah yep yup no nope sure thanks thank thx ty you hi hello hey bye goodbye
     lol haha hahaha hehe hmm cool nice great good wow oh ah oke okie ừ ừm uh um vâng dạ ạ cảm cám
     ơn chào xin bạn nhé nha hihi rồi"""
+)
+
+# They frame a question about the past, and are not what it is about.
+FRAMING = frozenset(
+    split("remember recall remind say said tell told talk talked mention mentioned nhớ nói kể nhắc")
+)
+RELATIVE_TIME = _with_and_without_accents(
+    """ago last past today tonight yesterday day days week weeks weekend month months year years
+    hôm qua nay trước ngoái ngày tuần"""
+)
+# What a follow-up opens with, and the words by which it points back.
+CONTINUING = ("and ", "but ", "so ", "what about ", "how about ", "còn ", "thế ", "vậy ", "và ")
+POINTING = frozenset(
+    split("he she it they him her them his its their that those there nó ấy đó đấy họ")
 )
 
 _SYLLABLE = re.compile(
@@ -47,6 +61,10 @@ _SYLLABLE = re.compile(
     r"(a[iouy]?|e[ou]?|i[aeu]?|ieu|o[aei]?|oa[iy]|u[aeiouy]?|u[ao][iuy]|uy[ae]|y|yeu?)"
     r"(ch|n[gh]|[cmnpt])?"
 )
+
+
+def is_small_talk(text: str) -> bool:
+    return _SMALL_TALK.issuperset(split(text))
 
 
 def is_vietnamese(words: list[str]) -> bool:

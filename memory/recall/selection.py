@@ -1,0 +1,43 @@
+"""Fills a budget with the best memories, without letting one sort crowd out the rest."""
+
+from collections import Counter
+
+import numpy as np
+
+from memory.recall.columns import Integers, Scores
+from memory.recall.corpus import Corpus
+from memory.records import Kind
+
+LINE_OVERHEAD = 16
+"""The least that a date and a speaker add to a quoted text, in characters."""
+
+CROWDING = {Kind.REPLY: 20.0, Kind.SHARED: 6.0}
+"""The points that a memory loses once better ones of its kind would fill the whole budget."""
+
+MAX_COPIES = 2
+SHORTLIST = 2000
+
+
+def select(corpus: Corpus, rows: Integers, scores: Scores, characters: int) -> Integers:
+    """Best first, up to the first that overruns the budget."""
+    columns = corpus.columns
+    scores = scores + 1e-12 * columns.at[rows]  # Of equals, the later.
+    order = (-scores).argsort()
+    rows, scores = rows[order], scores[order]
+    costs = columns.characters[rows] + LINE_OVERHEAD
+    for kind, penalty in CROWDING.items():
+        if len(crowd := np.flatnonzero(corpus.of_kind(kind)[rows])):
+            ahead = costs[crowd].cumsum() - costs[crowd]
+            scores[crowd] -= penalty * ahead / max(characters, 1)
+
+    chosen: list[int] = []
+    copies: Counter[int] = Counter()
+    for place in (-scores).argsort(kind="stable")[:SHORTLIST]:
+        if characters <= 0:
+            break
+        wording = columns.wording.item(rows[place])
+        copies[wording] += 1
+        if copies[wording] <= MAX_COPIES:
+            chosen.append(place)
+            characters -= costs.item(place)
+    return rows[chosen]

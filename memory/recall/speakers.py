@@ -1,0 +1,40 @@
+"""Whose words a question asks for: the asker's for "I", and those of anyone whom it names."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from memory.recall.columns import Mask, among, speaker_term
+from memory.recall.corpus import Corpus
+from memory.recall.question import Question
+from memory.recall.reading import Reading
+from memory.recall.spelling import roots, split
+from memory.records import Kind
+
+
+@dataclass(frozen=True)
+class Speakers:
+    rows: Mask
+    names: dict[str, int]
+    """Each name as a search term, with the number of memories that are its bearer's."""
+
+
+def speakers_meant(corpus: Corpus, question: Question, reading: Reading) -> Speakers:
+    # In a private chat the bot's own words have the person as their owner.
+    human = ~(corpus.of_kind(Kind.REPLY) | corpus.of_kind(Kind.DIGEST))
+    askers = among(corpus.columns.owner, question.askers)
+    meant = askers & reading.about_asker
+    words = list(set(reading.wording.content))
+    which, rows, _ = corpus.counts([speaker_term(word) for word in words])
+    names = {}
+    for index in np.flatnonzero(np.bincount(which[human[rows]])).tolist():
+        word, theirs = words[index], rows[which == index]
+        # People rarely name themselves: when Cat Lover asks about a cat, it is a cat.
+        if word in _capitalised(question.text) or not askers[theirs].all():
+            meant[theirs] = True
+            names[roots([word])[0]] = len(theirs)
+    return Speakers(meant & human, names)
+
+
+def _capitalised(text: str) -> list[str]:
+    return split(" ".join(word for word in text.split() if word != word.lower()))

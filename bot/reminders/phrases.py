@@ -17,12 +17,13 @@ _REQUEST = (
     r"(?:please |hãy |nhớ )?(?:remind (?:me|us)|(?:set )?(?:a )?reminder(?: for)?"
     rf"|nhắc(?: nhở)?(?: (?:cho|giúp|giùm))? {_ME}(?! (?:nay|{_ME})\b))"
 )
-# A bare "me" may be "mẹ" (mum) without its accent, but not at the very start of a request.
-_OPENING = (
-    rf"\s*(?:(?:{_REQUEST}|nhắc(?: nhở)?|me|us|mình|(?!toi)tôi|for(?= \w+day| tom))\b[\s,:]*)?"
+# Without its accent "tôi" (me) may be "tối" (evening), which is left to the grammar.
+_ADDRESS = r"nhắc(?: nhở)?|me(?! oi)|us|mình|(?!toi)tôi|for(?= \w+day| tom)"
+_OPENING = rf"\s*(?:(?:{_REQUEST}|{_ADDRESS})\b[\s,:]*)?"
+_JOINING = (
+    rf"[\s,:;.)-]*(?:(?:thì )?{_REQUEST}\b\s*|me (?=to\b))?(?:(?:to|that|about|là|rằng)(?: |$))?"
 )
-_JOINING = rf"[\s,:;.)-]*(?:(?:thì )?{_REQUEST}\b\s*|me (?=to\b))?(?:(?:to|that|about|là|rằng|thì)(?: |$))?"
-_CLOSING = r"(?:[\s,]+(?:please|nhé|nhá))?[\s,:;(-]*$"
+_CLOSING = r"(?:[\s,]*\b(?:please|(?!nhe)nhé))?[\s,:;(-]*$"
 _VIETNAMESE = re.compile(
     r"[ăâđêôơưàãèìòõùýĩũẠ-ỹ]|\d(?:h|g)\d*\b"
     r"|\b(?:nhac|ngay|gio|luc|vao|sang|trua|chieu|toi|mung|thang|hang nam|thu [2-7])\b"

@@ -3,13 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import reduce
 from operator import or_
 
 from bot.reminders.clues import Clock, Clues, TimeError
 from bot.reminders.grammar import RULES, Rule
-from bot.reminders.vocabulary import pattern
+from bot.reminders.vocabulary import MONTH, NUMBER, UNIT, pattern
 
 _BETWEEN_PIECES = r"[\s,(]*"
 _PIECE_START = re.compile(r"(?<![\w/.:#$])\w|(?<=[^\d][.:])\w|@")
@@ -20,6 +21,29 @@ _SUBJECT_WORD = r"\b(?:for|about|of|by|before|after|is|are|was|the|cho|về|củ
 _NAME = re.compile(r"(?<=\w )Mai\b")
 _NOT_A_NAME = r"(?:ngày|sáng|trưa|chiều|tối|đêm) $"
 _LOOKALIKE = re.compile(r"(?<=giờ )(?:sang|dem)\b(?! mai| nay)|(?<=\b(?:chị|anh|bạn|hoa) )mai\b")
+_HOUR = {"clock", "part"}
+_DAY_NAMES = (
+    "monday",
+    "tuesday",
+    "wednesday",
+    "thursday",
+    "friday",
+    "saturday",
+    "sunday",
+    "tomorrow",
+)
+
+# Signs in the subject that some of the time was not understood. ¶ stands for what was.
+_MISSED_DATE = rf"\b(?:âm lịch|lunar)\b|\bthe (?:first|second|third|\w+th) (?:¶|of {MONTH})"
+_MISSED_HOUR = (
+    r"¶[\s,]*\d|\b(?:at|lúc|between|half|around|khoảng|tầm) \d|\b\d\d?[.:]\d\d\b(?!\.\d)"
+    r"|\b(?:after|before|at) (?:breakfast|lunch|dinner|work|school|bed)|\bsau (?:bữa|giờ)"
+    rf"|\b(?:{NUMBER}) (?:o'clock|giờ)"
+)
+_MISSED_REPEAT = rf"\b(?:every|each|twice|times|(?!moi)mỗi|lần) (?:\w+ ){{0,3}}(?=\w{{3}}){UNIT}"
+_MISSED_LIMIT = (
+    r"\b(?:until|till|except|excluding|but not|(?!tru)trừ|(?:đến|tới) (?:hết|ngày|khi))\b"
+)
 
 
 @dataclass(frozen=True)
@@ -57,7 +81,7 @@ def time_pieces(text: str) -> list[Piece]:
     chosen, *others = runs
     leads = chosen[0].start == 0
     for run in others:
-        so_far, said = clues_of(chosen).said, set().union(*(piece.clues.said for piece in run))
+        so_far, said = clues_of(chosen).said, _said_in(run)
         complete = "delay" in so_far or "moment" in so_far or ("clock" in so_far and so_far - _HOUR)
         if "every" not in said:
             if leads and complete:
@@ -67,14 +91,33 @@ def time_pieces(text: str) -> list[Piece]:
         chosen = chosen + run
     if "every" not in clues_of(chosen).said:  # Else "from" and "for a week" are the subject's.
         chosen = [piece for piece in chosen if piece.clues.said - {"starting", "lasts"}]
+    _refuse_if_some_was_missed(text, chosen)
     return chosen
 
 
-_HOUR = {"clock", "part"}
+def _refuse_if_some_was_missed(text: str, pieces: list[Piece]) -> None:
+    for piece in reversed(pieces):
+        text = f"{text[: piece.start]}¶{text[piece.end :]}"
+    said = clues_of(pieces).said
+    signs = [_MISSED_DATE, _MISSED_LIMIT if "every" in said else _MISSED_REPEAT]
+    if not said & {"clock", "delay", "moment"}:
+        signs.append(_MISSED_HOUR)
+    if any(pattern(sign).search(text) for sign in signs):
+        raise TimeError("ambiguous")
+    if said <= _HOUR and any(map(_is_misspelt_day, re.findall(r"\w{5,}", text))):
+        raise TimeError("ambiguous")
+
+
+def _is_misspelt_day(word: str) -> bool:
+    return not word.startswith(_DAY_NAMES) and bool(get_close_matches(word, _DAY_NAMES, cutoff=0.8))
 
 
 def clues_of(pieces: list[Piece]) -> Clues:
     return reduce(or_, (piece.clues for piece in pieces), Clues())
+
+
+def _said_in(run: Run) -> set[str]:
+    return {name for piece in run for name in piece.clues.said}
 
 
 def _follows(source: str, text: str, position: int) -> bool:
@@ -125,10 +168,6 @@ def _with_bare_hour(run: Run, text: str) -> Run:
             clock = Clock(int(gap[1]), exact=int(gap[1]) > 12)
             completed.append(Piece(*gap.span(1), Clues(clock=clock), weak=True))
         completed.append(piece)
-    has_hour = any(piece.clues.said & {"clock", "delay", "moment"} for piece in completed)
-    if not has_hour and re.match(rf"{_BETWEEN_PIECES}\d", text[run[-1].end :]):
-        # "Tomorrow 7 call mum" or "tomorrow 7 eggs"?
-        completed[-1] = replace(run[-1], clues=run[-1].clues | Clues(unsupported=True))
     return completed
 
 
@@ -138,7 +177,7 @@ def _is_time(run: Run, text: str) -> bool:
         return False
     if not all(piece.weak for piece in run):
         return True
-    said = set().union(*(piece.clues.said for piece in run))
+    said = _said_in(run)
     stands_apart = start == 0 or bool(pattern(_CLAUSE_END).match(text, end))
     telling = said & {"clock", "delay", "later", "every", "slashed", "day", "weekdays"}
     return (bool(telling) and (stands_apart or len(run) > 1)) or (start == 0 and said == {"part"})

@@ -182,8 +182,9 @@ def _repeating(clues: Clues, now: datetime) -> Schedule:
     else:
         start, filters = _calendar_start(clues, unit, now)
         rule += filters
-        # The interval counts from the first firing, not from a week that has none left.
-        first_day = _first_firing(_schedule(start, now, rule), now).astimezone(now.tzinfo).date()
+        # "Every other Monday" counts from the coming Monday; "every 6 months" from today.
+        firing = _first_firing(_schedule(start, now, rule if filters else rule + spacing), now)
+        first_day = firing.astimezone(now.tzinfo).date()
         start = datetime.combine(first_day, start.time())
     if clues.lasts:
         wall_start = _schedule(start, now).start

@@ -13,6 +13,7 @@ from typing import Any
 
 import httpx
 import mcp
+from anyio import BrokenResourceError, ClosedResourceError
 from mcp import ClientSession, McpError, StdioServerParameters, types
 from mcp.client.sse import sse_client
 from mcp.client.stdio import stdio_client
@@ -126,7 +127,9 @@ def cause_of(error: BaseException) -> str:
             return "cannot connect to its URL"
         case McpError() if error.error.code != types.CONNECTION_CLOSED:
             return f"refused the request (code {error.error.code})"
-    return f"the connection ended ({type(error).__name__})"
+        case McpError() | ConnectionError() | BrokenResourceError() | ClosedResourceError():
+            return "it stopped or closed the connection"
+    return type(error).__name__
 
 
 def _raise_if_cancelled() -> None:

@@ -10,7 +10,6 @@ from memory.learning.small_talk import is_small_talk
 from memory.recall.words import fold
 
 MAX_CHARACTERS = 80
-MAX_WORDS = 12
 MAX_CASUAL_REPLY_CHARACTERS = 120
 
 
@@ -34,20 +33,29 @@ _COURTESY = _phrases("""
 _PADDING = _phrases("great|awesome|perfect|mate|bot|ban|em|anh|chi|nhe|nha|a|vay|rat nhieu")
 _PRAISE = _phrases("awesome|perfect|lovely|gioi( qua)?|tuyet voi|de thuong|vui( qua)?")
 
+# Each shape spans the whole question and leaves only a few words open, since a clause added to
+# a simple question makes it another. "Where is X?" is left out: X is often someone they know.
 _FACT_QUESTION = _phrases("""
-    ^(what|which) (s|is|was|are) the (capital|population|currency|plural|opposite|symbol|height
-        |length|largest|biggest|smallest|longest|tallest|highest|deepest|fastest|oldest)
-    |^(what|which) (colou?r|language|currency|country|city|continent|planet|year|animal)
-    |^who (wrote|painted|invented|discovered|directed|composed|founded|sang|is the author)
-    |^where (is|are)|^when (did|was)|^how (tall|high|long|deep|far|big|old) (is|was)
-    |^how many \\w+ (are )?(in an?|does an?)|^what does \\w+( \\w+)? (mean|stand for)$
-    |^how do you (say|spell)|^is (an? )?\\w+ an? \\w+$|^what (s|is) an? \\w+( \\w+)? called$
-    |^tell me a joke$|^ke (mot )?(cau )?chuyen cuoi
-    |^thu do|^ai (viet|ve|phat minh|sang tac|tim ra|sang lap)|^(\\w+ ){1,4}(nam )?o dau$
-    |(sinh|mat|thanh lap|ra doi) (vao )?nam nao$|(cao|dai|rong|sau) bao nhieu$|(mau|tien) gi$
-    |tieng (anh|viet|phap|nhat|trung|han) la gi$|^\\w+( \\w+)? nghia la gi$
-    |nao (lon|nho|dai|cao|sau|rong) nhat|^(\\w+ ){2,3}co (bao nhieu|may)( \\w+){1,2}$
-    |^(\\w+ ){1,2}co phai la( \\w+){1,2} khong$
+    what (s|is) the (capital|population|currency|plural|opposite) of( the)?( \\w+){1,2}
+    |what (s|is) the (chemical )?symbol (of|for) \\w+
+    |what (s|is) the (largest|biggest|smallest|longest|tallest|highest|deepest)
+        ( (ocean|continent|country|planet|river|mountain|lake|desert|animal|building))
+    |what colou?r (is an?|are)( \\w+){1,2}|what (language|currency) does \\w+ (use|speak)
+    |how many \\w+ ((are )?in an?( leap)? \\w+|does an? \\w+ have)
+    |what does \\w+ (mean|stand for)|how do you (spell \\w+|say \\w+ in \\w+)
+    |what (s|is) a baby \\w+ called|tell me a joke|ke (mot )?(cau )?chuyen cuoi( di)?
+    |thu do (cua |nuoc )?(\\w+ ){1,2}la gi|(\\w+ ){1,2}tieng (anh|viet|phap|nhat|trung|han) la gi
+    |\\w+ nghia la gi|(con \\w+ co may|mot \\w+ co (may|bao nhieu)) \\w+
+    |(nuoc|song|nui|hanh tinh) nao (lon|nho|dai|cao|rong) nhat( the gioi)?
+    |ai phat minh( ra)?( \\w+){1,2}|who (invented|discovered)( the)? \\w+
+""")
+# These are simple only about something with a name.
+_QUESTION_ABOUT_A_NAME = _phrases("""
+    who (wrote|painted|directed|composed|sang|is the author of)( the)?( \\w+){1,2}
+    |how (tall|high|long|deep|far) is (the|mount|lake) \\w+|is \\w+ an? (planet|city|island)
+    |when (did|was)( \\w+){1,3} (born|die|built|founded|fall)
+    |ai (viet|ve|sang tac)( \\w+){1,3}|(\\w+ ){1,3}(sinh|mat|thanh lap|ra doi) (vao )?nam nao
+    |(nui|song|ho|thap|cau) (\\w+ ){1,2}(cao|dai|rong|sau) bao nhieu|(\\w+ ){1,2}dung tien gi
 """)
 # Signs that a question of a simple shape needs thought, memory, tools or care after all.
 _DEMANDING = _phrases("""
@@ -55,40 +63,36 @@ _DEMANDING = _phrases("""
     |now|today|tonight|tomorrow|yesterday|last|latest|next|ways|prime|bug|error|code|safe|legal
     |two|three|four|five|six|seven|eight|nine|ten|hundred|thousand|million|remember|forget|remind
     |minh|toi|tui|nay|kia|ay|va|hay|hoac|neu|hon|sao|nen|gia|loi|cach|chu|so|mai|hom|dau tu|mua
-    |hai|ba|bon|tram|nghin|trieu|benh|thuoc|luat|quen|nhac|luu|xoa|sai
+    |hoc|lam|hai|ba|bon|tram|nghin|trieu|benh|thuoc|luat|quen|nhac|luu|xoa|sai
 """)
+_HARMLESS = _phrases("tell me|phat minh")
 _CODE_OR_NUMBERS = re.compile(r"[\d`=+*/\\^<>{}\[\]_|$%#\n]")
-_OPEN_ENDED = _phrases("""
-    want|would you|shall i|should i|i (can|could|ll|will)|let me|if you|next
-    |muon|co the|neu|(minh|toi|em) se|de (minh|toi|em)|tiep
-""")
 
 
 def is_simple(text: str, previous_reply: str = "") -> bool:
     if len(text) > MAX_CHARACTERS or _CODE_OR_NUMBERS.search(text.strip()):
         return False
-    words = _words(text)
+    words = " ".join(re.findall(r"\w+", fold(text)))
     rest, courtesies = _COURTESY.subn("", words)
-    rest = _PADDING.sub("", rest) if courtesies else rest
-    if courtesies and not rest.strip():
+    if courtesies and not _PADDING.sub("", rest).strip():
         return True
     if not _PRAISE.sub("", rest).strip() or is_small_talk(text):
-        return not _awaits_more(previous_reply)  # "OK" may mean "yes, do it".
+        return _leaves_nothing_open(previous_reply)  # "OK" may mean "yes, do it".
+    has_name = any(word[0].isupper() for word in text.split()[1:])
     return (
-        len(words.split()) <= MAX_WORDS
-        and bool(_FACT_QUESTION.search(words))
-        and not _DEMANDING.search(words.removeprefix("tell me"))
+        bool(
+            _FACT_QUESTION.fullmatch(words)
+            or (has_name and _QUESTION_ABOUT_A_NAME.fullmatch(words))
+        )
+        and not _DEMANDING.search(_HARMLESS.sub("", words))
         and not _is_hard_work(previous_reply)
     )
-
-
-def _words(text: str) -> str:
-    return " ".join(re.findall(r"\w+", fold(text)))
 
 
 def _is_hard_work(reply: str) -> bool:
     return len(reply) > MAX_CASUAL_REPLY_CHARACTERS or bool(re.search(r"[`=\n]", reply.strip()))
 
 
-def _awaits_more(reply: str) -> bool:
-    return _is_hard_work(reply) or "?" in reply or bool(_OPEN_ENDED.search(_words(reply)))
+def _leaves_nothing_open(reply: str) -> bool:
+    """An offer can be worded in too many ways to list, but hardly in three words."""
+    return len(reply.split()) <= 3 and "?" not in reply and not _is_hard_work(reply)

@@ -43,7 +43,7 @@ _DAYS_AHEAD = {
     "ngày kìa": 3,
 }
 
-_AT = "(?:(?:at|around|about|vào|lúc|khoảng|tầm|đúng) |@ ?)"
+_AT = "(?:(?:at|around|about|vào|lúc|khoảng|tầm|đúng) |@ ?){0,3}"
 _HOUR = rf"(?!\d{{3}})(?P<hour>{NUMBER})"
 _ON = "(?:(?:on|vào) )?"
 _MERIDIEM = r"(?: ?(?P<meridiem>a|p)\.?m\b\.?)"
@@ -82,31 +82,31 @@ _OFFSETS = [
     Rule(rf"trong(?: vòng)? ({DURATION}) nữa", read.offset),
 ]
 _CLOCKS = [
-    Rule(rf"{_AT}*(?P<hour>\d\d?):(?P<minutes>\d\d)(?::00)?{_MERIDIEM}?h?", read.clock),
-    Rule(rf"{_AT}*{_HOUR}(?:(?:\.| )(?P<minutes>{_SPOKEN_MINUTES}))?{_MERIDIEM}", read.clock),
-    Rule(rf"{_AT}*(?P<hour>\d\d?)(?P<minutes>\d\d){_MERIDIEM}", read.clock),
-    Rule(rf"{_AT}*{_HOUR} ?o'?clock", read.clock),
+    Rule(rf"{_AT}(?P<hour>\d\d?):(?P<minutes>\d\d)(?::00)?{_MERIDIEM}?h?", read.clock),
+    Rule(rf"{_AT}{_HOUR}(?:(?:\.| )(?P<minutes>{_SPOKEN_MINUTES}))?{_MERIDIEM}", read.clock),
+    Rule(rf"{_AT}(?P<hour>\d\d?)(?P<minutes>\d\d){_MERIDIEM}", read.clock),
+    Rule(rf"{_AT}{_HOUR} ?o'?clock", read.clock),
     Rule(  # 7h30, 7 giờ 15 phút, 8 giờ kém 5, 8 giờ rưỡi
-        rf"{_AT}*{_HOUR} ?(?:giờ|h|g(?=\d| {PART}))"
+        rf"{_AT}{_HOUR} ?(?:giờ|h|g(?=\d| {PART}))"
         rf"(?: ?(?:(?P<to>kém) (?={NUMBER}))?(?P<minutes>{_MINUTES}|(?(to){NUMBER}|(?!)))"
         rf"(?: ?(?:phút|ph|p)\b|')?| (?P<fraction>rưỡi))?{_MERIDIEM}?",
         read.clock,
     ),
-    Rule(rf"{_AT}*{_HOUR} (?P<fraction>rưỡi)", read.clock),
+    Rule(rf"{_AT}{_HOUR} (?P<fraction>rưỡi)", read.clock),
     Rule(  # half past seven, ten to eight; but "9 to 5" is a range
-        rf"{_AT}*(?:(?P<fraction>half|(?:a )?quarter)|(?P<minutes>{NUMBER})(?: minutes)?)"
+        rf"{_AT}(?:(?P<fraction>half|(?:a )?quarter)|(?P<minutes>{NUMBER})(?: minutes)?)"
         rf" (?:past|(?P<to>to)(?<!\d\sto)) {_HOUR}{_MERIDIEM}?",
         read.clock,
     ),
     Rule(  # at 7, at 7.30
-        rf"{_AT}*(?:at |lúc |around |@ ?){_HOUR}"
+        rf"{_AT}(?:at |lúc |around |@ ?){_HOUR}"
         rf"(?:(?:\.| )(?P<minutes>{_SPOKEN_MINUTES}))?{_NOT_COUNTED}",
         read.clock,
         weak=True,
     ),
-    Rule(rf"{_AT}*(?P<hour>\d\d?)g", read.clock, weak=True),
-    Rule(rf"{_AT}*(?:12 )?(?:noon|midday)", read.fixed(Clues(clock=Clock(12, exact=True)))),
-    Rule(rf"{_AT}*(?:12 )?(?:midnight|nửa đêm)", read.fixed(Clues(clock=Clock(24, exact=True)))),
+    Rule(rf"{_AT}(?P<hour>\d\d?)g", read.clock, weak=True),
+    Rule(rf"{_AT}(?:12 )?(?:noon|midday)", read.fixed(Clues(clock=Clock(12, exact=True)))),
+    Rule(rf"{_AT}(?:12 )?(?:midnight|nửa đêm)", read.fixed(Clues(clock=Clock(24, exact=True)))),
 ]
 _DAY_PARTS = [
     Rule(rf"(?:in the|at|(?:vào )?(?:buổi|ban)|vào) ({PART})", read.part),

@@ -61,7 +61,7 @@ _AMOUNT = rf"(?:\d+(?:\.|,)\d\d?|{NUMBER}|half(?: an?)?\b|nửa\b|an?\b)"
 _HALF = "(?: and a half| rưỡi)"
 _SPAN = rf"{_AMOUNT}{_HALF}? ?{UNIT}{_HALF}?"
 # "1h30" and "1 tiếng 15" leave the minutes unnamed.
-DURATION = rf"{_SPAN}(?:(?:,? and |,? ?){_SPAN})*(?:(?<=h)\d\d|(?<=tiếng) \d\d)?"
+DURATION = rf"{_SPAN}(?:(?:,? and |,? ?){_SPAN}){{0,3}}(?:(?<=h)\d\d|(?<=tiếng) \d\d)?"
 
 PARTS = {
     "morning|sáng sớm|sáng": DayPart.MORNING,

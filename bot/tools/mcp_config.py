@@ -2,9 +2,10 @@
 
 import json
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import (
+    AfterValidator,
     AliasChoices,
     BaseModel,
     Field,
@@ -17,6 +18,15 @@ from pydantic import (
 from bot.errors import StartupError
 
 
+def _check_header_text(text: str) -> str:
+    if not (text.isascii() and text.isprintable()):
+        raise ValueError("use plain ASCII; a pasted value may hold an invisible character")
+    return text.strip()
+
+
+HeaderText = Annotated[str, AfterValidator(_check_header_text)]
+
+
 class ServerConfig(BaseModel, frozen=True, coerce_numbers_to_str=True):
     """Keys that only other clients know are ignored, so that one file can serve them all."""
 
@@ -25,7 +35,7 @@ class ServerConfig(BaseModel, frozen=True, coerce_numbers_to_str=True):
     env: dict[str, str] = Field(default={}, repr=False)
     cwd: Path | None = None
     url: HttpUrl | None = Field(None, validation_alias=AliasChoices("url", "serverUrl"), repr=False)
-    headers: dict[str, str] = Field(default={}, repr=False)
+    headers: dict[HeaderText, HeaderText] = Field(default={}, repr=False)
     type: (
         Literal["stdio", "sse", "http", "streamable-http", "streamable_http", "streamableHttp"]
         | None

@@ -23,6 +23,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding):
         (None, "cannot be read"),
         (b'{\n"mcpServers": }', "line 2, column 15"),
         (b'{"caf\xe9": 1}', "save the file as UTF-8"),
+        (b'{"mcpServers": {"a": {"headers": {"K": "secret\\u00a0"}}}}', "a.headers.K: use plain"),
         (b"[]", "at the top level"),
         (b'{"mcpServers": {"a": "secret"}}', "mcpServers.a: expected an object"),
         (b'{"mcpServers": {"a": {}}}', 'mcpServers.a: give either "command" or "url"'),

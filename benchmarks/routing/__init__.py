@@ -1,0 +1,1 @@
+"""How well turns are routed between the light model and the chat model."""

@@ -46,7 +46,7 @@ def config(tmp_path):
 
 async def until(condition):
     async with asyncio.timeout(60):
-        while not condition():  # noqa: ASYNC110 - other processes have no event to wait on.
+        while not condition():
             await asyncio.sleep(0.02)
 
 

@@ -129,3 +129,20 @@ class Incoming(Data):
     place: Place
     address: Address
     content: Annotated[Content, Field(discriminator="type")]
+
+    @property
+    def awaits_reply(self) -> bool:
+        content = self.content
+        return (
+            content.addressed
+            if isinstance(content, Message)
+            else isinstance(content, Command | Press)
+        )
+
+    @property
+    def typed(self) -> str:
+        """What the person wrote in a message or after a command."""
+        match self.content:
+            case Message(text=text) | Command(argument=text):
+                return text
+        return ""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from memory.records import Kind, Memory
+from memory.records import PERSONAL, Kind, Memory
 
 
 @dataclass(frozen=True)
@@ -31,5 +31,5 @@ class Scope:
 
     def admits_kind(self, shelf: str, kind: Kind) -> bool:
         if shelf in self.linked:
-            return kind not in (Kind.REPLY, Kind.DIGEST)
+            return kind in PERSONAL
         return shelf in self.shelves

@@ -1,9 +1,11 @@
-"""Connecting to MongoDB."""
+"""Connecting to MongoDB, and riding out its absences."""
 
 from typing import Any
 
 from pymongo import AsyncMongoClient
 from pymongo.asynchronous.database import AsyncDatabase
+from pymongo.errors import BulkWriteError, ConnectionFailure, OperationFailure, WriteConcernError
+from tenacity import retry, retry_if_exception, wait_fixed
 
 from memory.batching import Document
 
@@ -22,3 +24,19 @@ CLIENT_OPTIONS: dict[str, Any] = {
 def connect(uri: str, name: str) -> Database:
     client: AsyncMongoClient[Document] = AsyncMongoClient(uri, **CLIENT_OPTIONS)
     return client[name]
+
+
+# What a server, or a router on its behalf, answers while it shuts down or elects a primary.
+_INTERRUPTED = {6, 7, 89, 91, 133, 189, 262, 9001, 10107, 11600, 11601, 11602, 13435, 13436}
+
+
+def is_outage(error: BaseException) -> bool:
+    if isinstance(error, BulkWriteError):
+        return all(failure["code"] in _INTERRUPTED for failure in error.details["writeErrors"])
+    return isinstance(error, ConnectionFailure | WriteConcernError) or (
+        isinstance(error, OperationFailure) and error.code in _INTERRUPTED
+    )
+
+
+through_outages = retry(retry=retry_if_exception(is_outage), wait=wait_fixed(0.5))
+"""Repeats a step, which must be safe to repeat, until MongoDB is back."""

@@ -9,9 +9,10 @@ from pymongo import UpdateOne
 
 from memory.batching import Document, Reader, Writer
 from memory.embedding.vectors import Vector
-from memory.records import Memory
-from memory.store import MongoStore
+from memory.records import Kind, Memory
+from memory.store import LINKS, MongoStore
 
+PAGE = 250  # Few enough to encode or decode without holding up the event loop.
 TOMBSTONE_LIFE = timedelta(days=30)  # Far longer than any redelivery or retry.
 
 
@@ -34,21 +35,14 @@ class Memories:
         Erasure lays tombstones before it searches, and this looks for them after it writes,
         so at least one of the two always sees the other.
         """
-        puts = [
-            (PutOp(memory.namespace, memory.key, memory.to_value()), (vectors or {}).get(memory.id))
-            for memory in memories
-        ]
-        await self.store.write(puts, overwrite=False)
-        grounds = {
-            memory.id: (memory.id, *memory.cites, *memory.saw, *memory.recalled)
-            for memory in memories
-        }
-        forgotten = await self.forgotten({id_ for ids in grounds.values() for id_ in ids})
-        if not forgotten:
-            return list(memories)
-        kept = [memory for memory in memories if forgotten.isdisjoint(grounds[memory.id])]
-        await self.remove([m for m in memories if not forgotten.isdisjoint(grounds[m.id])])
-        return kept
+        vectors = vectors or {}
+        for start in range(0, len(memories), PAGE):
+            page = memories[start : start + PAGE]
+            puts = [(PutOp(m.namespace, m.key, m.to_value()), vectors.get(m.id)) for m in page]
+            await self.store.write(puts, overwrite=False)
+        forgotten = await self.forgotten({id_ for memory in memories for id_ in memory.grounds})
+        await self.remove([m for m in memories if not forgotten.isdisjoint(m.grounds)])
+        return [memory for memory in memories if forgotten.isdisjoint(memory.grounds)]
 
     async def load(self, ids: Iterable[str]) -> list[Memory]:
         """In the order given, without what is gone or about to be."""
@@ -75,11 +69,11 @@ class Memories:
             sort=[("value.order", -1 if newest_first else 1)],
             skip=skip,
             limit=limit,
-            batch_size=500,
+            batch_size=PAGE,
             allow_disk_use=True,
         )
         async with cursor:
-            while documents := await cursor.to_list(500):
+            while documents := await cursor.to_list(PAGE):
                 forgotten = await self.forgotten(document["_id"] for document in documents)
                 yield [Memory.from_document(d) for d in documents if d["_id"] not in forgotten]
 
@@ -88,6 +82,12 @@ class Memories:
 
     async def update(self, memories: Sequence[Memory], change: Document) -> None:
         await self.store.update(_references(memories), change)
+
+    async def relink_replies(self, old: Sequence[str], new: Sequence[str]) -> None:
+        """So that forgetting a message after its edit still reaches the replies from before."""
+        for link in LINKS:
+            linked = {link: {"$in": old}, "value.kind": Kind.REPLY}
+            await self.store.collection.update_many(linked, {"$addToSet": {link: {"$each": new}}})
 
     async def remove(self, memories: Sequence[Memory]) -> None:
         await self.store.remove(_references(memories))

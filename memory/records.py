@@ -11,7 +11,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 Namespace = tuple[str, ...]
 FactKind = Literal["profile", "preference", "event", "plan"]
-Trait = Literal["name", "language", "time_zone", "form_of_address"]
+Trait = Literal["name", "language", "time_zone", "form_of_address", "instructions"]
 
 
 class Kind(StrEnum):
@@ -26,7 +26,10 @@ class Kind(StrEnum):
     FACT = "fact"
 
 
-EPISODES = (Kind.MESSAGE, Kind.OVERHEARD, Kind.SHARED, Kind.REPLY)
+SENT = (Kind.MESSAGE, Kind.OVERHEARD, Kind.SHARED)
+EPISODES = (*SENT, Kind.REPLY)
+PERSONAL = (*SENT, Kind.FACT)
+"""What belongs to a person, as opposed to what the bot wrote for a whole conversation."""
 
 
 def item_id(namespace: Namespace, key: str) -> str:
@@ -68,7 +71,7 @@ class Memory(BaseModel):
     saw: tuple[str, ...] = ()
     """For a reply: the ids in its prompt's window."""
     recalled: tuple[str, ...] = ()
-    """For a reply: the ids that its prompt gave as memories."""
+    """For a reply: the ids that its prompt gave as memories. For others, where they took words."""
     unlearnt: bool = False
 
     # Facts
@@ -76,6 +79,7 @@ class Memory(BaseModel):
     trait: Trait | None = None
     value: str | None = Field(default=None, repr=False)
     """The trait in a form that code can use, such as `Asia/Ho_Chi_Minh`."""
+    source: Literal["learnt", "told", "reminder"] = "learnt"
     importance: int = 0
     uses: int = 0
     used_at: AwareDatetime | None = None
@@ -92,6 +96,11 @@ class Memory(BaseModel):
     @cached_property
     def id(self) -> str:
         return item_id(self.namespace, self.key)
+
+    @property
+    def grounds(self) -> tuple[str, ...]:
+        """If any of these is forgotten while it is being written, it must not stay."""
+        return (self.id, self.message or self.id, *self.cites, *self.saw, *self.recalled)
 
     def changed(self, **fields: Any) -> Self:
         """Unlike `model_copy`, it does not carry over the cached id."""

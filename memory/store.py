@@ -30,6 +30,9 @@ from memory.shelves import ShelfLog
 AWAITING_VECTOR = ""
 """The `model` of an item that is to be embedded. One that never is has no `model`."""
 
+LINKS = ("value.cites", "value.saw", "value.recalled")
+"""The fields by which a memory names those that it was made from."""
+
 FILTER_OPERATORS = {"$eq", "$ne", "$gt", "$gte", "$lt", "$lte"}
 
 
@@ -41,8 +44,7 @@ INDEXES = [
     IndexModel([("shelves", 1), ("value.kind", 1), ("value.order", 1)]),
     IndexModel([("value.thread", 1), ("value.kind", 1), ("value.order", 1)]),
     IndexModel([("value.thread", 1), ("value.order", 1)], **_having("value.unlearnt")),
-    IndexModel("value.message", sparse=True),
-    IndexModel("value.cites", sparse=True),
+    *(IndexModel(field, sparse=True) for field in ("value.message", *LINKS)),
     IndexModel("model", sparse=True),
     IndexModel(
         [("owner", 1), ("audience", 1), ("value.fingerprint", 1)],
@@ -53,7 +55,7 @@ INDEXES = [
 
 
 class MongoStore(BaseStore):
-    """Every change goes through here, so that each is noted in the shelf log."""
+    """Every change goes through here, so that caches learn of it from the shelf log."""
 
     def __init__(self, database: Database, embedder: Embedder) -> None:
         self.collection = database["memories"]
@@ -95,6 +97,10 @@ class MongoStore(BaseStore):
         """Change documents that still exist. Each needs `_id` and `shelves`."""
         await self._write(*(UpdateMany(ids, change) for ids in _by_id(documents)))
         await self._note(documents)
+
+    async def mark(self, ids: Sequence[str], change: Document) -> None:
+        """Change bookkeeping that no search depends on, so no cache needs to hear of it."""
+        await self._write(*(UpdateMany(q, change) for q in _by_id([{"_id": i} for i in ids])))
 
     async def set_vectors(self, embedded: Sequence[tuple[Document, Vector]]) -> None:
         await self._write(

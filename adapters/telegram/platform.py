@@ -75,7 +75,7 @@ class TelegramPlatform:
     async def is_admin(self, event: Incoming) -> bool:
         if event.place.private or event.sender.anonymous:
             return bool(event.address.handle.get("admin"))
-        (chat, _), (user, _) = parse_id(event.place.audience), parse_id(event.sender.id)
+        (chat, _), (user, _) = parse_id(event.address.thread), parse_id(event.sender.id)
         try:
             member = await patiently(partial(self._client.get_chat_member, chat, user))
         except UndeliverableError:

@@ -8,6 +8,7 @@ import sys
 import unicodedata
 from asyncio.subprocess import DEVNULL, PIPE
 from typing import cast
+from weakref import WeakKeyDictionary
 
 from charset_normalizer import from_bytes
 
@@ -17,10 +18,13 @@ from bot.attachments.unreadable import MAX_CHARACTERS, MAX_PAGES, Reason, Unread
 __all__ = ["MAX_CHARACTERS", "MAX_PAGES", "UnreadableError", "decode_text", "read_document"]
 
 MAX_SECONDS = 30
+MAX_AT_ONCE = 2  # Each child process may take a gigabyte.
 DOCX_MEDIA_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 # Unicode, and the Windows code pages for Western European languages and Vietnamese. With
 # more to choose from, short files in these are taken for Polish or Japanese.
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1258"]
+
+_turns = WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore]()
 
 
 def decode_text(content: bytes) -> str:
@@ -44,6 +48,11 @@ async def read_document(name: str, media_type: str, content: bytes) -> str:
 
 
 async def _extract(kind: str, content: bytes) -> str:
+    async with _turns.setdefault(asyncio.get_running_loop(), asyncio.Semaphore(MAX_AT_ONCE)):
+        return await _extract_in_child(kind, content)
+
+
+async def _extract_in_child(kind: str, content: bytes) -> str:
     child = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", extraction.__name__, kind, str(os.getpid())),
         stdin=PIPE,

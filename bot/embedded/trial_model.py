@@ -24,7 +24,8 @@ OTHERWISE = "set OPENAI_API_KEY or OPENAI_BASE_URL to use another model"
 OPTIONS = (
     *("--host", HOST),
     *("--ctx-size", str(CONTEXT_TOKENS)),
-    *("--parallel", "1"),  # Each request may use the whole context.
+    *("--parallel", "2"),  # So that learning does not hold up an answer.
+    "--kv-unified",  # Either may use the whole context.
     *("--cache-ram", "0"),  # Past prompts would fill up to 8 GB, forgotten text included.
     "--no-slots",
     "--no-webui",

@@ -54,7 +54,7 @@ class FakeDiscord(simcord.Env):
     async def until(self, condition, seconds=20):
         """Wait for `condition()` to be true, and return it."""
         async with asyncio.timeout(seconds):
-            while not (result := condition()):  # noqa: ASYNC110
+            while not (result := condition()):
                 await asyncio.sleep(0.002)
         return result
 

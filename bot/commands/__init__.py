@@ -1,0 +1,1 @@
+"""The chat commands. `table` declares them all; each other file carries some out."""

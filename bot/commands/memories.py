@@ -1,0 +1,135 @@
+"""/memories and /why: seeing what is remembered, and putting it right."""
+
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+from adapters.outgoing import Button, Reply
+from bot import forgetting, learning
+from bot.caller import Caller, RefusalError
+from bot.commands.forget import receipt
+from bot.commands.lists import (
+    PAGE_SIZE,
+    Page,
+    as_items,
+    describe,
+    in_rows,
+    new_selection,
+    saved_selection,
+)
+from bot.commands.selections import MAX_ITEMS, Item, Selection
+from memory.facts import MAX_FACT_CHARACTERS
+from memory.records import PERSONAL, Kind, Memory
+
+CORRECTION_MINUTES = 10
+
+
+async def browse(caller: Caller, words: str) -> Reply:
+    services = caller.services
+    await learning.catch_up(services, caller.person.accounts)
+    if words:
+        found = [m for m in await forgetting.matches(caller, words) if m.kind in PERSONAL]
+        found.sort(key=lambda memory: (memory.kind is Kind.FACT, memory.order), reverse=True)
+        selection = new_selection(caller, found[:MAX_ITEMS])
+    else:
+        selection = new_selection(caller, [])
+        selection.items = [
+            Item(shown=id_)
+            for id_ in await services.facts.ids_of(caller.person.accounts, MAX_ITEMS)
+        ]
+    if not selection.items:
+        return caller.reply("forget.nothing_found" if words else "memories.none")
+    await services.selections.save(selection)
+    return await _page(caller, selection, 0)
+
+
+async def _page(caller: Caller, selection: Selection, number: int) -> Reply:
+    page = await Page.load(caller, selection, number)
+    lines = [f"{at + 1}. {line}" for at, line in page.lines.items()]
+    numbers = [
+        caller.button(str(at + 1), "memories", "open", selection.id, at) for at in page.lines
+    ]
+    text = "\n".join([caller.texts("memories.heading"), *lines, *page.footer()])
+    return Reply(text, buttons=[*in_rows(numbers), *page.arrows("memories")])
+
+
+async def press(caller: Caller, words: list[str]) -> Reply:
+    if len(words) != 3 or not words[2].isdigit():
+        raise RefusalError("refusals.expired")
+    action, selection, number = words[0], await saved_selection(caller, words[1]), int(words[2])
+    if action == "page":
+        return replace(await _page(caller, selection, number), replaces=True)
+    if action == "delete":
+        return await _delete(caller, selection.items[number : number + 1], selection, number)
+    memory = await _own(caller, selection, number)
+    if action == "correct":
+        until = datetime.now(UTC) + timedelta(minutes=CORRECTION_MINUTES)
+        await caller.services.people.change(
+            caller.person.id, correcting=memory.id, correcting_until=until
+        )
+        return caller.reply("memories.correct_how", minutes=CORRECTION_MINUTES)
+    if action in ("pin", "unpin"):
+        await caller.services.facts.pin(memory, action == "pin")
+        memory = memory.changed(pinned=action == "pin")
+    return await _detail(caller, memory, selection, number)
+
+
+async def _own(caller: Caller, selection: Selection, position: int) -> Memory:
+    for memory in await caller.services.memories.load(
+        i.shown for i in selection.items[position:][:1]
+    ):
+        if caller.own_scope.admits(memory):
+            return memory
+    raise RefusalError("memories.gone")
+
+
+async def _detail(caller: Caller, memory: Memory, selection: Selection, position: int) -> Reply:
+    is_editable = memory.kind is Kind.FACT and not memory.until and memory.source != "reminder"
+    actions = ["correct", "unpin" if memory.pinned else "pin"] if is_editable else []
+    buttons = [
+        caller.button(caller.texts(f"buttons.{action}"), "memories", action, selection.id, position)
+        for action in (*actions, "delete")
+    ]
+    text = describe(caller, memory, await caller.own_zone(), MAX_FACT_CHARACTERS)
+    if memory.kind is Kind.FACT and memory.cites:
+        text += f"\n\n{caller.texts('memories.delete_note')}"
+    return Reply(text, buttons=[buttons, [_back(caller, selection, position)]], replaces=True)
+
+
+def _back(caller: Caller, selection: Selection, position: int) -> Button:
+    label = caller.texts("buttons.back")
+    return caller.button(label, "memories", "page", selection.id, position // PAGE_SIZE)
+
+
+async def _delete(caller: Caller, items: list[Item], selection: Selection, position: int) -> Reply:
+    """A fact takes its messages with it, but not their other facts, which stay on the list."""
+    chosen = await caller.services.memories.load(item.shown for item in items)
+    kin = await forgetting.with_kin(caller, chosen)
+    sources = as_items([memory for memory in kin if memory.kind is not Kind.FACT])
+    is_fact = any(memory.kind is Kind.FACT for memory in chosen)
+    spared = {m.id for m in kin if m.kind is Kind.FACT and m not in chosen} if is_fact else set()
+    counts = await forgetting.erase_items(caller, [*items, *sources], spared)
+    return replace(
+        receipt(caller, counts), buttons=[[_back(caller, selection, position)]], replaces=True
+    )
+
+
+async def why(caller: Caller, _: str) -> Reply:
+    memories, place = caller.services.memories, caller.place
+    threads = list(filter(None, (place.thread, place.side_thread)))
+    query = {"value.thread": {"$in": threads}, "value.kind": Kind.REPLY}
+    replies = await memories.find(query, newest_first=True, limit=1)
+    if caller.task.incognito:
+        lines = await caller.services.incognito.read(caller.person.id, place.thread)
+        replies += [line for line in lines if line.kind is Kind.REPLY]
+    if not replies:
+        return caller.reply("memories.no_answer_yet")
+    last = max(replies, key=lambda reply: reply.order)
+    scope = caller.own_scope if last.audience == caller.person.id else caller.scope
+    zone = await caller.own_zone()
+    given = [
+        f"• {describe(caller, m, zone)}"
+        for m in await memories.load(last.recalled)
+        if scope.admits(m)
+    ]
+    heading = caller.texts("memories.why" if given else "memories.why_none")
+    return Reply("\n".join([heading, *given]))

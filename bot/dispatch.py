@@ -1,0 +1,150 @@
+"""Carrying out one claimed job, so that it ends in a reply or, after some retries, an apology."""
+
+import logging
+from contextlib import suppress
+from dataclasses import replace
+
+from adapters.errors import (
+    MisconfiguredError,
+    PlatformError,
+    PlatformUnavailableError,
+    PrivateChatClosedError,
+    UndeliverableError,
+)
+from adapters.incoming import Command, Deletion, Edit, Message, Press
+from adapters.outgoing import Reply
+from bot import learning, revisions
+from bot.caller import Caller, RefusalError
+from bot.commands.table import run_command
+from bot.logs import describe
+from bot.metrics import ERRORS
+from bot.models.failures import ModelError
+from bot.queue.courier import Courier
+from bot.queue.jobs import Claim, ClaimLostError
+from bot.queue.tasks import Handle, Learn, Notify, Remind
+from bot.reminders.firing import fire
+from bot.services import Services
+from bot.texts import Texts
+from bot.turn.conversation import converse
+from memory.database import is_outage
+
+MAX_ATTEMPTS = 5
+SETBACKS_BEFORE_APOLOGY = 5
+MAX_SETBACKS = 720  # A day of tries, two minutes apart.
+
+log = logging.getLogger(__name__)
+
+
+async def perform(services: Services, claim: Claim) -> None:
+    task = claim.job.task
+    if isinstance(task, Learn):
+        await learning.learn(services, claim, task.thread)
+        return
+    courier = Courier(claim, services.platforms[task.address.platform].outlet(task.address))
+    try:
+        if claim.job.attempts < MAX_ATTEMPTS:
+            await _reply(services, claim, courier, task)
+            await claim.finish()
+        else:
+            await _apologise(services, claim, courier, task)
+    except ClaimLostError:
+        raise
+    except UndeliverableError as error:
+        ERRORS.labels("platform").inc()
+        log.warning("A reply cannot be delivered", extra={"cause": describe(error)})
+        await claim.finish(failed=True)
+    except (PlatformUnavailableError, MisconfiguredError) as error:
+        await _try_later(services, claim, courier, task, error)
+    except Exception as error:
+        outage = is_outage(error)
+        ERRORS.labels("database" if outage else "job").inc()
+        log.error("A job failed", exc_info=True, extra={"job": claim.job.id})
+        if outage or claim.job.attempts <= MAX_ATTEMPTS:
+            await claim.release(0.5, own_fault=not outage)
+        else:
+            await claim.finish(failed=True)
+
+
+async def _reply(
+    services: Services, claim: Claim, courier: Courier, task: Handle | Notify | Remind
+) -> None:
+    match task:
+        case Notify(key=key):
+            texts = await _texts(services, task)
+            await courier.send(Reply(texts(key, **task.values)) if key else None)
+        case Remind():
+            await courier.send(await fire(services, task, await _texts(services, task)))
+        case Handle():
+            caller = await Caller.of(services, task, claim.job.order)
+            await _note_language(caller)
+            try:
+                await _handle(caller, claim, courier)
+            except PrivateChatClosedError:
+                await courier.send(caller.reply("failures.private_chat_closed"))
+
+
+async def _handle(caller: Caller, claim: Claim, courier: Courier) -> None:
+    match content := caller.event.content:
+        case Message():
+            await converse(caller, claim, courier)
+        case Command() | Press():
+            async with courier.busy():
+                try:
+                    reply = await run_command(caller, content)
+                except RefusalError as refusal:
+                    reply = caller.reply(refusal.key, **refusal.values)
+                    reply = replace(reply, private=isinstance(content, Press))
+                except ModelError as failure:
+                    reply = caller.reply(failure.notice)
+            await courier.send(reply)
+        case Edit():
+            await revisions.replace_message(caller, content)
+        case Deletion():
+            await revisions.erase_messages(caller, content)
+
+
+async def _note_language(caller: Caller) -> None:
+    """Reminders, and Discord's messages, come without the client's language."""
+    person, event = caller.person, caller.event
+    guess = person.guess_language(event.sender, event.typed)
+    if guess != person.guessed_language and not event.sender.anonymous:
+        await caller.services.people.change(person.id, guessed_language=guess)
+
+
+async def _texts(services: Services, task: Handle | Notify | Remind) -> Texts:
+    if isinstance(task, Handle):
+        return (await Caller.of(services, task, 0)).texts
+    person = await services.people.get(task.address.user)
+    given = task.language if isinstance(task, Notify) else None
+    language = given or person.language or person.guessed_language
+    return Texts(language or services.settings.default_language)
+
+
+async def _apologise(
+    services: Services, claim: Claim, courier: Courier, task: Handle | Notify | Remind
+) -> None:
+    if not isinstance(task, Handle) or task.event.awaits_reply:
+        await courier.send(Reply((await _texts(services, task))("failures.general")))
+    await claim.finish(failed=True)
+
+
+async def _try_later(
+    services: Services,
+    claim: Claim,
+    courier: Courier,
+    task: Handle | Notify | Remind,
+    error: Exception,
+) -> None:
+    ERRORS.labels("platform").inc()
+    log.warning("A reply has to wait", extra={"cause": describe(error)})
+    setbacks = claim.job.setbacks
+    asked_wait = getattr(error, "retry_after", None)
+    if setbacks >= MAX_SETBACKS:
+        await claim.finish(failed=True)
+        return
+    if setbacks >= SETBACKS_BEFORE_APOLOGY and not asked_wait:
+        # If an apology gets through, the platform is up and it is this reply that it will not take.
+        with suppress(PlatformError):
+            await _apologise(services, claim, courier, task)
+            return
+    await claim.release(asked_wait or min(2**setbacks / 2, 120))

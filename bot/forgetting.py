@@ -1,0 +1,158 @@
+"""What a request to forget covers, in the Store and the queue. `memory.erasure` deletes it."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Sequence
+
+from adapters.incoming import Command, Incoming, Message
+from bot.caller import Caller
+from bot.commands.selections import Item, Selection
+from bot.queue.jobs import PENDING, Jobs
+from bot.queue.tasks import Handle, Job
+from bot.reminders.reminders import Reminders
+from bot.turn.said import text_episodes
+from memory.audience import Scope
+from memory.batching import MAX_KEYS_PER_QUERY, Document
+from memory.erasure import Erased, Order
+from memory.incognito import IncognitoWindows
+from memory.recall.words import mentions
+from memory.records import PERSONAL, SENT, Kind, Memory
+
+PATIENCE_SECONDS = 2
+
+
+async def settle(caller: Caller, *, patient: bool) -> list[Job]:
+    """Make what the person sent just before findable, and return their jobs still waiting."""
+    services = caller.services
+    earlier = _sent_by(caller) | {"order": {"$lt": caller.order}}
+    waiting = await services.jobs.wait_for(earlier, PATIENCE_SECONDS if patient else 0)
+    for job in waiting:
+        match job.task:
+            case Handle(incognito=False, event=Incoming(content=Message() as message)) as task:
+                sender = await Caller.of(services, task, job.order)
+                await services.memories.add(text_episodes(sender, message))
+    return waiting
+
+
+def commands_with(jobs: Sequence[Job], words: str) -> list[str]:
+    """Waiting jobs that have the words but are in no Store: commands, and what is incognito."""
+    return [
+        job.id
+        for job in jobs
+        if isinstance(job.task, Handle)
+        and (job.task.incognito or isinstance(job.task.event.content, Command))
+        and mentions(job.task.event.typed, words)
+    ]
+
+
+async def matches(caller: Caller, words: str) -> list[Memory]:
+    """By words, then by meaning; on each account, with what the bot wrote to them in private."""
+    services = caller.services
+    vector = None if caller.task.incognito else await services.embeddings.promptly(words)
+    found: list[Memory] = []
+    for account in caller.person.accounts:
+        each = await (await services.recall.view(Scope.private(account))).matching(words, vector)
+        found += [
+            *each.by_words,
+            *(memory for memory in each.by_meaning if memory.kind in PERSONAL),
+        ]
+    return found
+
+
+async def last_message(caller: Caller) -> list[Memory]:
+    threads = list(filter(None, (caller.place.thread, caller.place.side_thread)))
+    query = {
+        "value.thread": {"$in": threads},
+        "value.kind": {"$in": SENT},
+        "value.order": {"$lt": caller.order},
+        "owner": caller.person.id,
+    }
+    return await caller.services.memories.find(query, newest_first=True, limit=1)
+
+
+async def with_kin(caller: Caller, found: Sequence[Memory]) -> list[Memory]:
+    """The person's own, with the messages that the facts rest on and those messages' other facts.
+
+    A fact cannot go alone: it would be learnt again from its message.
+    """
+    memories = caller.services.memories
+    own = [memory for memory in found if memory.kind in PERSONAL]
+    sources = await memories.load({id_ for m in own if m.kind is Kind.FACT for id_ in m.cites})
+    messages = [memory.id for memory in (*own, *sources) if memory.kind in SENT]
+    citing = {"value.cites": {"$in": messages[:MAX_KEYS_PER_QUERY]}, "value.kind": Kind.FACT}
+    return [*own, *sources, *await memories.find(citing)]
+
+
+async def erase_selection(caller: Caller, selection: Selection) -> Counter[str]:
+    kept = set(selection.left_out)
+    chosen = [item for at, item in enumerate(selection.items) if at not in kept]
+    if selection.items and not chosen:
+        return Counter()
+    spared = {item.shown for at, item in enumerate(selection.items) if at in kept}
+    return await erase_items(caller, [*chosen, *selection.echoes], spared, selection.jobs)
+
+
+async def erase_items(
+    caller: Caller, items: Sequence[Item], spared: set[str], jobs: Sequence[str] = ()
+) -> Counter[str]:
+    messages = [*jobs, *(item.message for item in items if item.message)]
+    ids = [item.shown for item in items if not item.message]
+    named = {"$or": [{"_id": {"$in": ids}}, {"value.message": {"$in": messages}}]}
+    # By owner and not by shelf, so that MongoDB looks the items up instead of scanning the shelf.
+    query = named | {"owner": {"$in": caller.person.accounts}}
+    await _withdraw(caller, _sent_by(caller) | {"_id": {"$in": messages}})
+    await caller.services.incognito.close(caller.person.accounts)
+    return await caller.services.eraser.erase(Order(caller.event.id, query, spared))
+
+
+async def erase_everything(caller: Caller) -> Counter[str]:
+    services, accounts = caller.services, caller.person.accounts
+    await settle(caller, patient=False)  # So that they are counted.
+    await _withdraw(caller, _sent_by(caller) | {"order": {"$lt": caller.order}})
+    counts = await _erase_shelves(caller, accounts)
+    await services.incognito.close(accounts)
+    for account in accounts:
+        await services.people.change(account, language=None, guessed_language=None, correcting=None)
+    return counts
+
+
+async def erase_room(caller: Caller) -> Counter[str]:
+    room = caller.place.audience
+    await _withdraw(caller, {"task.event.place.audience": room, "order": {"$lt": caller.order}})
+    await caller.services.incognito.close_in(room)
+    return await _erase_shelves(caller, [room])
+
+
+async def _erase_shelves(caller: Caller, shelves: Sequence[str]) -> Counter[str]:
+    query = {"shelves": {"$in": shelves}, "value.order": {"$lt": caller.order}}
+    return await caller.services.eraser.erase(Order(caller.event.id, query))
+
+
+def _sent_by(caller: Caller) -> Document:
+    return {"task.event.sender.id": {"$in": caller.person.accounts}}
+
+
+async def _withdraw(caller: Caller, query: Document) -> None:
+    """Other requests to forget are left to finish."""
+    services = caller.services
+    jobs = await services.jobs.pending(
+        query | {"task.event.content.type": {"$nin": ["press", "deletion"]}}
+    )
+    await services.memories.lay_tombstones(job.id for job in jobs)
+    await services.jobs.withdraw(jobs)
+
+
+async def clear_traces(
+    jobs: Jobs, reminders: Reminders, incognito: IncognitoWindows, erased: Erased
+) -> None:
+    """What else knew of erased memories, whoever asked for the erasure."""
+    quoting = {"task.event.content.quote.message": {"$in": erased.messages}}
+    await asyncio.gather(
+        jobs.discard_answers(erased.ids),
+        jobs.collection.update_many(
+            quoting | PENDING, {"$unset": {"task.event.content.quote": ""}}
+        ),
+        reminders.remove(erased.ids),
+        incognito.close_those_with(ids=erased.ids),
+        *map(jobs.learn_now, erased.threads_to_relearn),
+    )

@@ -1,0 +1,1 @@
+"""Calling the model endpoint: retries, fallbacks, routing and budgets."""

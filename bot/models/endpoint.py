@@ -1,0 +1,170 @@
+"""One request to the OpenAI-compatible endpoint, leaving out what a model has shown it lacks."""
+
+import asyncio
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import openai
+from cachetools import TTLCache
+from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
+from langchain_core.messages.ai import add_ai_message_chunks
+from langchain_openai import ChatOpenAI
+from pydantic import SecretStr
+
+from bot.embedded.trial_model import TrialModel
+from bot.models.failures import (
+    AccountError,
+    CannotHearError,
+    CannotSeeError,
+    RejectedError,
+    UnavailableError,
+    UnusableAnswerError,
+    classify,
+)
+from bot.models.reasoning import without_reasoning
+from bot.settings import OPENAI, Settings, reveal
+from memory.tokens import count_tokens
+
+MAX_CALL_SECONDS = 600
+MAX_ANSWER_CHARACTERS = 200_000
+TRIAL_ANSWER_TOKENS = 400  # Very small models can loop for ever.
+_PICTURE_TOKENS = 1000
+
+
+@dataclass(frozen=True)
+class Request:
+    messages: Sequence[BaseMessage]
+    tools: Sequence[dict[str, Any]] = ()
+    must_answer: bool = False
+    """The tools are declared, as the history has calls to them, but may not be called."""
+    on_text: Callable[[str], None] | None = None
+    """Given all that has been streamed so far, reasoning included."""
+
+    @property
+    def features(self) -> frozenset[str]:
+        used = {
+            "tools": self.tools,
+            "streaming": self.on_text,
+            "usage": self.on_text,
+            "pictures": any(isinstance(message.content, list) for message in self.messages),
+        }
+        return frozenset(feature for feature, is_used in used.items() if is_used)
+
+    def estimate_tokens(self) -> int:
+        pictures = sum(len(m.content) - 1 for m in self.messages if isinstance(m.content, list))
+        text = "".join(message.text for message in self.messages) + json.dumps(self.tools)
+        return count_tokens(text) + pictures * _PICTURE_TOKENS
+
+
+class Endpoint:
+    def __init__(self, settings: Settings, trial: TrialModel | None) -> None:
+        self._base_url = trial.base_url if trial else settings.openai_base_url or OPENAI
+        key = trial.api_key if trial else reveal(settings.openai_api_key)
+        self._key = key or "none"  # Local servers need none, but the client does.
+        self._timeout = MAX_CALL_SECONDS if trial else settings.model_timeout
+        self._trial = trial is not None
+        self._http = openai.DefaultAioHttpClient()
+        self._models: dict[str, ChatOpenAI] = {}
+        # Forgotten after a while, as one odd error should not cost a feature for good.
+        self._lacking: TTLCache[tuple[str, str], bool] = TTLCache(maxsize=100, ttl=3600)
+
+    async def close(self) -> None:
+        await self._http.aclose()
+
+    def client(self, model: str) -> ChatOpenAI:
+        if model not in self._models:
+            self._models[model] = ChatOpenAI(
+                model=model,
+                base_url=self._base_url,
+                api_key=SecretStr(self._key),
+                http_async_client=self._http,
+                timeout=self._timeout,
+                stream_chunk_timeout=None,
+                max_retries=0,
+                use_responses_api=False,
+                require_finish_signal=True,
+                temperature=0 if self._trial else None,
+                max_completion_tokens=TRIAL_ANSWER_TOKENS if self._trial else None,
+            )
+        return self._models[model]
+
+    async def complete(self, model: str, request: Request) -> AIMessage:
+        """The answer without its reasoning. It may be empty."""
+        features = frozenset(f for f in request.features if (model, f) not in self._lacking)
+        features -= {"tools"} if self._trial else set()
+        dropped: set[str] = set()
+        while True:
+            try:
+                answer = await self._send(model, request, features - dropped)
+            except RejectedError as error:
+                suspect = error.feature or next(
+                    (f for f in ("tools", "usage", "pictures") if f in features - dropped), None
+                )
+                if suspect == "pictures":
+                    raise CannotSeeError(str(error)) from None
+                if suspect is None:
+                    raise
+                dropped.add(suspect)
+            else:
+                self._lacking.update(dict.fromkeys(((model, f) for f in dropped), True))
+                answer.content = without_reasoning(answer.text)
+                return answer
+
+    async def _send(self, model: str, request: Request, features: frozenset[str]) -> AIMessage:
+        options: dict[str, Any] = {}
+        if "tools" in features:
+            options["tools"] = request.tools
+            if request.must_answer:
+                options["tool_choice"] = "none"
+        try:
+            async with asyncio.timeout(MAX_CALL_SECONDS):
+                if "streaming" in features and request.on_text:
+                    options["stream_usage"] = "usage" in features
+                    return await self._stream(model, request.messages, options, request.on_text)
+                return await self.client(model).ainvoke(request.messages, **options)
+        except (RejectedError, UnusableAnswerError):
+            raise
+        except Exception as error:
+            raise classify(error, features) from None
+
+    async def _stream(
+        self,
+        model: str,
+        messages: Sequence[BaseMessage],
+        options: dict[str, Any],
+        on_text: Callable[[str], None],
+    ) -> AIMessage:
+        text, began = "", False
+        rest: list[AIMessageChunk] = []
+        try:
+            async for chunk in self.client(model).astream(messages, **options):
+                began = True
+                if chunk.tool_call_chunks or chunk.usage_metadata:
+                    rest.append(chunk)
+                if chunk.content:
+                    text += chunk.text
+                    if len(text) > MAX_ANSWER_CHARACTERS:
+                        raise UnusableAnswerError("the answer does not end")
+                    on_text(text)
+        except Exception as error:
+            if not began and isinstance(classify(error), UnusableAnswerError):
+                raise RejectedError("the endpoint sent no stream", "streaming") from None
+            raise
+        calls = add_ai_message_chunks(AIMessageChunk(content=""), *rest)
+        # Some endpoints repeat a running total in every chunk, so the last counts, not the sum.
+        usage = next((each.usage_metadata for each in reversed(rest) if each.usage_metadata), None)
+        return AIMessage(text, tool_calls=calls.tool_calls, usage_metadata=usage)
+
+    async def transcribe(self, model: str, name: str, audio: bytes) -> str:
+        transcriptions = self.client(model).root_async_client.audio.transcriptions
+        try:
+            heard = await transcriptions.create(model=model, file=(name, audio))
+        except Exception as error:
+            failure = classify(error)
+            is_lacking = getattr(error, "status_code", None) in (404, 405)
+            if isinstance(failure, UnavailableError | AccountError) and not is_lacking:
+                raise failure from None
+            raise CannotHearError(str(failure)) from None
+        return str(getattr(heard, "text", heard)).strip()

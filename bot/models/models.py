@@ -1,0 +1,160 @@
+"""Every model call goes through here: its budget, its turn to run, its retries and its spares."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from typing import Literal, TypeVar
+from weakref import WeakValueDictionary
+
+from cachetools import TLRUCache
+from langchain_core.messages import AIMessage, HumanMessage, SystemMessage
+from tenacity import AsyncRetrying, RetryCallState, stop_after_attempt, wait_exponential_jitter
+
+from bot.metrics import ERRORS
+from bot.models.endpoint import Endpoint, Request
+from bot.models.failures import (
+    AccountError,
+    ModelError,
+    PromptTooLongError,
+    UnavailableError,
+    UnusableAnswerError,
+)
+from bot.models.usage import Payer, Spend, Usage
+from bot.settings import Settings
+from memory.learning import Ask
+from memory.tokens import count_tokens
+
+Purpose = Literal["answer", "learning", "summary", "picture", "voice"]
+Result = TypeVar("Result")
+
+MAX_ATTEMPTS = 4
+MAX_WAIT_SECONDS = 60
+"""A provider that asks for a longer wait gets it, but the person gets an apology."""
+GIVE_UP_SECONDS = 120
+"""No new attempt starts once this has passed."""
+_BACKOFF = wait_exponential_jitter(multiplier=0.5, jitter=0.25)
+
+log = logging.getLogger(__name__)
+
+
+class Models:
+    def __init__(
+        self,
+        settings: Settings,
+        endpoint: Endpoint,
+        usage: Usage,
+        tell_owners: Callable[[str], Awaitable[None]],
+    ) -> None:
+        self._settings = settings
+        self.endpoint = endpoint
+        self._usage = usage
+        self._tell_owners = tell_owners
+        self._slots = asyncio.Semaphore(settings.concurrent_calls)
+        self._share = max(1, settings.concurrent_calls // 4)
+        self._shares = WeakValueDictionary[str, asyncio.Semaphore]()
+        self._clock = asyncio.get_running_loop().time
+        self._resting = TLRUCache[str, float](100, lambda _, until, __: until, self._clock)
+
+    async def complete(
+        self, purpose: Purpose, payer: Payer, model: str, request: Request
+    ) -> AIMessage:
+        async def attempt(name: str) -> AIMessage:
+            answer = await self.endpoint.complete(name, request)
+            reported = answer.usage_metadata
+            if reported and reported["input_tokens"]:
+                used = (reported["input_tokens"], reported["output_tokens"])
+            else:
+                used = (request.estimate_tokens(), count_tokens(answer.text))
+            await self._usage.record(Spend(payer.id, name, purpose, *used))
+            if not answer.text and (request.must_answer or not answer.tool_calls):
+                raise UnusableAnswerError("the answer was empty")
+            return answer
+
+        spares = self._settings.fallback_models
+        return await self._persist(purpose, payer, list(dict.fromkeys((model, *spares))), attempt)
+
+    def asker(self, purpose: Purpose, payer: Payer) -> Ask:
+        settings = self._settings
+        model = settings.memory_model or settings.light_model or settings.chat_model
+
+        async def ask(instructions: str, material: str) -> str:
+            await self._usage.check(payer)
+            request = Request([SystemMessage(instructions), HumanMessage(material)])
+            return (await self.complete(purpose, payer, model, request)).text
+
+        return ask
+
+    async def transcribe(self, payer: Payer, name: str, audio: bytes) -> str:
+        async def attempt(model: str) -> str:
+            text = await self.endpoint.transcribe(model, name, audio)
+            await self._usage.record(Spend(payer.id, model, "voice", 0, count_tokens(text)))
+            return text
+
+        return await self._persist("voice", payer, [self._settings.transcription_model], attempt)
+
+    async def _persist(
+        self,
+        purpose: Purpose,
+        payer: Payer,
+        models: list[str],
+        attempt: Callable[[str], Awaitable[Result]],
+    ) -> Result:
+        """Learning is tried once: its job waits in the database, where a restart cannot cut it."""
+
+        def asked_wait(state: RetryCallState) -> float | None:
+            error = state.outcome.exception() if state.outcome else None
+            return (error.retry_after or 0) if isinstance(error, UnavailableError) else None
+
+        def is_worth_retrying(state: RetryCallState) -> bool:
+            wait = asked_wait(state)
+            in_time = (state.seconds_since_start or 0) < GIVE_UP_SECONDS
+            return wait is not None and wait <= MAX_WAIT_SECONDS and in_time
+
+        retrying = AsyncRetrying(
+            retry=is_worth_retrying,
+            wait=lambda state: max(asked_wait(state) or 0, _BACKOFF(state)),
+            stop=stop_after_attempt(1 if purpose == "learning" else MAX_ATTEMPTS),
+            reraise=True,
+        )
+        return await retrying(self._try_each, purpose, payer.audience, models, attempt)
+
+    async def _try_each(
+        self,
+        purpose: Purpose,
+        audience: str,
+        models: list[str],
+        attempt: Callable[[str], Awaitable[Result]],
+    ) -> Result:
+        failures: list[ModelError] = []
+        for model in models:
+            try:
+                async with self._slot(audience):
+                    if until := self._resting.get(f"{purpose} {model}"):
+                        failures.append(UnavailableError("asked to wait", until - self._clock()))
+                        continue
+                    return await attempt(model)
+            except PromptTooLongError:
+                raise
+            except ModelError as failure:
+                failures.append(failure)
+                await self._note(failure, purpose, model)
+        passing = [failure for failure in failures if isinstance(failure, UnavailableError)]
+        raise min(passing, key=lambda f: f.retry_after or 0) if passing else failures[0]
+
+    async def _note(self, failure: ModelError, purpose: Purpose, model: str) -> None:
+        ERRORS.labels("model").inc()
+        log.warning(
+            "A model call failed", extra={"model": model, "purpose": purpose, "cause": str(failure)}
+        )
+        if isinstance(failure, UnavailableError) and failure.retry_after:
+            self._resting[f"{purpose} {model}"] = self._clock() + failure.retry_after
+        if isinstance(failure, AccountError):
+            await self._tell_owners(str(failure))
+
+    @asynccontextmanager
+    async def _slot(self, audience: str) -> AsyncIterator[None]:
+        """First come, first served, but no room has more than a quarter."""
+        share = self._shares.setdefault(audience, asyncio.Semaphore(self._share))
+        async with share, self._slots:
+            yield

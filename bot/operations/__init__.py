@@ -1,0 +1,1 @@
+"""What an operator runs or watches: doctor, stats, backups, and the HTTP endpoints."""

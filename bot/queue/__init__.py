@@ -1,0 +1,1 @@
+"""Events are stored as jobs, and workers take each lane's jobs in order."""

@@ -1,0 +1,104 @@
+"""Getting one job's reply to the person: the typing sign, drafts, and the parts of the answer."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+from adapters.errors import PlatformError
+from adapters.outgoing import Reply
+from adapters.platform import Outlet
+from bot.metrics import STAGE_SECONDS
+from bot.models.reasoning import without_reasoning
+from bot.queue.jobs import Claim, ClaimLostError
+
+TYPING_AFTER_SECONDS = 0.3
+DRAFT_AFTER_SECONDS = 0.05
+"""An answer that is complete this soon after its first word is sent as just one message."""
+
+log = logging.getLogger(__name__)
+
+
+class Courier:
+    def __init__(self, claim: Claim, outlet: Outlet) -> None:
+        self._claim = claim
+        self._outlet = outlet
+        self._draft = claim.job.draft
+        self._streamed = ""
+        self._has_words = False
+        self._news = asyncio.Event()
+        self._done = asyncio.Event()
+
+    def preview(self, streamed: str) -> None:
+        """All that the model has written so far. Called for every chunk, so it does little."""
+        self._streamed = streamed
+        if self._has_words or without_reasoning(streamed, finished=False):
+            self._has_words = True
+            self._news.set()
+
+    @asynccontextmanager
+    async def busy(self, *, typing: bool = True) -> AsyncIterator[None]:
+        """Show that a reply is on its way."""
+        signs = asyncio.create_task(self._show_signs(typing))
+        try:
+            yield
+        except asyncio.CancelledError:
+            signs.cancel()
+            raise
+        finally:
+            # A draft under way is waited for: cut off, it would be a message we know nothing of.
+            self._done.set()
+            self._news.set()
+            await asyncio.wait([signs])
+
+    async def _show_signs(self, typing: bool) -> None:
+        outlet, patience = self._outlet, TYPING_AFTER_SECONDS
+        signs: set[asyncio.Task[None]] = set()
+        try:
+            while not await _within(self._news, patience if typing else None):
+                # Not waited for, so that the first words need not wait either.
+                signs.add(asyncio.create_task(self._show_typing()))
+                patience = outlet.typing_seconds * 0.9
+            pause = DRAFT_AFTER_SECONDS
+            while not await _within(self._done, pause):
+                await self._news.wait()
+                if not self._done.is_set():
+                    self._news.clear()
+                    await self._show_draft()
+                pause = outlet.draft_seconds
+        except (PlatformError, ClaimLostError) as error:
+            log.debug("Drafts stopped", extra={"error": type(error).__name__})
+        finally:
+            for sign in signs:
+                sign.cancel()
+
+    async def _show_typing(self) -> None:
+        with suppress(PlatformError):
+            await self._outlet.show_typing()
+
+    async def _show_draft(self) -> None:
+        await self._claim.save()  # A job that was withdrawn shows nothing more.
+        text = without_reasoning(self._streamed, finished=False)
+        shown = await self._outlet.show_draft(text, self._draft) if text else None
+        if shown and shown != self._draft:
+            self._draft = shown
+            await self._claim.note_draft(shown)
+
+    async def send(self, reply: Reply | None, *, resume: bool = False) -> None:
+        """`resume` is for a reply known to be the very one that an earlier attempt began."""
+        if not self._claim.is_fresh:
+            await self._claim.save()
+        if reply is None:
+            await self._outlet.withdraw(self._draft)
+            return
+        skip = self._claim.job.parts_sent if resume else 0
+        with STAGE_SECONDS.labels("send").time():
+            async for parts_sent in self._outlet.send(reply, skip=skip, draft=self._draft):
+                await self._claim.save(parts_sent=parts_sent)
+
+
+async def _within(event: asyncio.Event, seconds: float | None) -> bool:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()
+    return event.is_set()

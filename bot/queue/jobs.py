@@ -1,0 +1,257 @@
+"""The job queue. A lane's lease is the claim on its oldest job, so one worker has it at a time."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Callable, Collection, Sequence
+from datetime import UTC, datetime, timedelta
+
+from pymongo import DeleteOne, IndexModel, UpdateMany, UpdateOne
+
+from bot.queue.tasks import Job, Learn, Notify
+from memory.batching import Document, Reader, Writer
+from memory.database import Database, through_outages
+from memory.learning.learner import STRETCH_MESSAGES
+
+LEASE = timedelta(seconds=12)
+HEAD_START = timedelta(seconds=0.25)  # For the process that stored a job, over the others.
+QUIET_BEFORE_LEARNING = timedelta(minutes=3)
+FINISHED_LIFE = timedelta(days=7)  # Longer than any platform redelivers.
+MAX_JOBS_AT_ONCE = 50
+NO_PLATFORM = ""
+"""Where background jobs, which send nothing, are filed."""
+PENDING = {"lane": {"$exists": True}}
+
+
+class ClaimLostError(Exception):
+    """Another worker has the job now, or it was withdrawn."""
+
+
+def _now() -> datetime:
+    return datetime.now(UTC)
+
+
+def _job(document: Document) -> Job:
+    return Job.model_validate(document | {"id": document["_id"]})
+
+
+def _finished(failed: bool) -> list[Document]:
+    """Only the id stays, so that a redelivery is recognised."""
+    remains = {"_id": "$_id", "expires": _now() + FINISHED_LIFE}
+    return [{"$replaceWith": remains | ({"failed": True} if failed else {})}]
+
+
+def learning_lane(thread: str) -> str:
+    """Beside the thread's own lane, so that learning never delays a reply. It has one job."""
+    return f"learn:{thread}"
+
+
+def _learning_due(waiting: Document) -> Document:
+    full = {"$gte": [waiting, STRETCH_MESSAGES]}
+    return {"waiting": waiting, "due": {"$cond": [full, _now(), _now() + QUIET_BEFORE_LEARNING]}}
+
+
+class Jobs:
+    def __init__(self, database: Database) -> None:
+        self.collection = database["jobs"]
+        self.write = Writer(self.collection)
+        self.by_id = Reader(self.collection, projection={"claim": True})
+        self._by_lane = Reader(self.collection, "lane")
+        self._last_order = 0
+        self.listeners: list[Callable[[str, str], None]] = []
+        """This process's workers, told the lane and platform of what is added here."""
+
+    async def create_indexes(self) -> None:
+        await self.collection.create_indexes(
+            [
+                IndexModel("lane", sparse=True),
+                IndexModel("due", sparse=True),
+                IndexModel("expires", expireAfterSeconds=0),
+            ]
+        )
+
+    @through_outages
+    async def add(self, jobs: Sequence[Job]) -> None:
+        """In order. One whose id is already known is dropped."""
+        writes, ready = [], []
+        for job in jobs:
+            # Spaced out, so that a reply and attachments fit between two messages.
+            self._last_order = max(time.time_ns() // 1000 * 1000, self._last_order + 1000)
+            platform = job.task.address.platform if job.task.address else NO_PLATFORM
+            task = job.task.model_dump()
+            fields = {"lane": job.lane, "order": self._last_order, "task": task}
+            fields |= {"platform": platform, "due": _now()}
+            writes.append(UpdateOne({"_id": job.id}, {"$setOnInsert": fields}, upsert=True))
+            ready.append((job.lane, platform))
+        await self.write(*writes)
+        for lane, platform in ready:
+            self._announce(lane, platform)
+
+    def _announce(self, lane: str, platform: str) -> None:
+        for listener in self.listeners:
+            listener(lane, platform)
+
+    async def schedule_learning(self, thread: str, messages: int) -> None:
+        """Count new messages. They are learnt once a stretch is full, or the thread goes quiet."""
+        lane = learning_lane(thread)
+        task = Learn(thread=thread).model_dump(exclude_none=True)
+        fields = {"lane": {"$literal": lane}, "task": {"$literal": task}, "platform": NO_PLATFORM}
+        fields |= _learning_due({"$add": [{"$ifNull": ["$waiting", 0]}, messages]})
+        await self.write(UpdateOne({"_id": lane}, [{"$set": fields}], upsert=True))
+
+    async def learn_now(self, thread: str) -> None:
+        await self.schedule_learning(thread, STRETCH_MESSAGES)
+        self._announce(learning_lane(thread), NO_PLATFORM)
+
+    async def note_failure(self, id_: str) -> None:
+        """For `remembot stats`, where there is no job left to say so."""
+        await self.write(UpdateOne({"_id": id_}, _finished(failed=True), upsert=True))
+
+    async def in_lane(self, lane: str) -> list[Job]:
+        documents = sorted(await self._by_lane.many([lane]), key=lambda job: job.get("order", 0))
+        return [_job(document) for document in documents[:MAX_JOBS_AT_ONCE]]
+
+    async def pending(self, query: Document) -> list[Job]:
+        return [
+            _job(job) async for job in self.collection.find(query | PENDING, sort=[("order", 1)])
+        ]
+
+    async def wait_for(self, query: Document, seconds: float) -> list[Job]:
+        """Until no pending job matches, or the time is up. Returns those that still do."""
+        deadline, pause = time.monotonic() + seconds, 0.005
+        while (jobs := await self.pending(query)) and time.monotonic() < deadline:
+            await asyncio.sleep(pause := min(2 * pause, 0.2))
+        return jobs
+
+    async def ready_lanes(self, platforms: Collection[str]) -> list[str]:
+        """Those whose oldest job is due and not held, longest waiting first."""
+        ours = {"platform": {"$in": list(platforms)}}
+        first = {"free": {"$first": "$held_until"}, "order": {"$first": "$order"}}
+        lanes = await self.collection.aggregate(
+            [
+                {"$match": ours | {"due": {"$lte": _now() - HEAD_START}}},
+                {"$project": {"lane": True, "order": True, "held_until": True}},
+                {"$sort": {"order": 1}},
+                {"$group": {"_id": "$lane"} | first},
+                {"$match": {"free": {"$not": {"$gt": _now()}}}},
+                {"$sort": {"order": 1}},
+            ]
+        )
+        return [lane["_id"] async for lane in lanes]
+
+    @through_outages
+    async def reachable(self) -> None:
+        await self.collection.find_one({"_id": ""})
+
+    async def depth(self) -> int:
+        return await self.collection.count_documents({"due": {"$lte": _now()}})
+
+    async def claim(self, job: Job, followers: Sequence[Job]) -> "Claim | None":
+        claim = Claim(self, job, followers)
+        # Unchanged since it was read, or this worker would act on an old picture of it.
+        unchanged = {"_id": job.id, "held_until": job.held_until, "task.type": job.task.type}
+        taken = await claim.write(unchanged, {"$set": claim.lease(), "$inc": {"attempts": 1}})
+        return claim if taken else None
+
+    async def withdraw(self, jobs: Sequence[Job]) -> None:
+        """Take the text out of jobs, and off whoever is working on them."""
+        writes = [
+            UpdateOne(
+                {"_id": job.id} | PENDING,
+                {
+                    "$set": {
+                        "task": Notify(address=job.task.address).model_dump(),
+                        "held_until": _now(),
+                    },
+                    "$unset": {"claim": "", "answer": ""},
+                },
+            )
+            for job in jobs
+            if job.task.address
+        ]
+        await self.write(*writes)
+
+    async def discard_answers(self, ids: Sequence[str]) -> None:
+        """An erased reply that is not yet sent is taken off its sender, and written again."""
+        reset = {"$unset": {"claim": "", "answer": ""}, "$set": {"held_until": _now()}}
+        await self.write(UpdateMany({"answer.reply": {"$in": ids}} | PENDING, reset))
+
+
+class Claim:
+    """One worker's hold on a job. Every write through it fails once the hold is lost."""
+
+    def __init__(self, jobs: Jobs, job: Job, followers: Sequence[Job]) -> None:
+        self.job = job
+        self.followers = followers
+        """The jobs behind it in its lane, which nobody else can take meanwhile."""
+        self.covers: Sequence[str] = job.answer.covers if job.answer else ()
+        """The jobs that its reply answers, and that finish with it."""
+        self._jobs = jobs
+        self.token = secrets.token_hex(8)
+        self._held = {"_id": job.id, "claim": self.token}
+        self._safe_until = 0.0
+        self.ended = False
+
+    def lease(self) -> Document:
+        return {"claim": self.token, "held_until": _now() + LEASE}
+
+    @property
+    def is_fresh(self) -> bool:
+        """Known without asking the database, by the wall clock, which counts a suspension too."""
+        return time.time() < self._safe_until
+
+    @through_outages
+    async def write(self, where: Document, change: Document) -> bool:
+        asked_at = time.time()
+        held = await self._jobs.write(UpdateOne(where, change))
+        if not held:
+            held = (await self._jobs.by_id.one(self.job.id) or {}).get("claim") == self.token
+        self._safe_until = asked_at + LEASE.total_seconds() / 2 if held else 0
+        return held
+
+    async def save(self, **progress: object) -> None:
+        """Record progress, and renew the lease."""
+        if not await self.write(self._held, {"$set": progress | self.lease()}):
+            raise ClaimLostError
+
+    async def note_draft(self, draft: str) -> None:
+        """Even if the claim is lost: whoever has the job now must replace or remove the draft."""
+        await self._jobs.write(
+            UpdateOne({"_id": self.job.id} | PENDING, {"$set": {"draft": draft}})
+        )
+
+    async def release(self, wait: float = 0, *, own_fault: bool = False) -> None:
+        self.ended = True
+        change = {
+            "$set": {"held_until": _now() + timedelta(seconds=wait)},
+            "$unset": {"claim": ""},
+            "$inc": {} if own_fault else {"attempts": -1, "setbacks": 1},
+        }
+        await self.write(self._held, change)
+
+    @through_outages
+    async def finish(self, *, failed: bool = False) -> None:
+        self.ended = True
+        if isinstance(self.job.task, Learn):
+            await self._finish_learning()
+            return
+        others: list[Document] = [
+            {"_id": id_} | PENDING for id_ in self.covers if id_ != self.job.id
+        ]
+        await self._jobs.write(
+            *(UpdateOne(job, _finished(failed)) for job in (*others, self._held))
+        )
+
+    async def _finish_learning(self) -> None:
+        """The job stays if more was said while it ran."""
+        rest = {"$subtract": ["$waiting", self.job.waiting]}
+        after = _learning_due(rest) | {
+            "attempts": 0,
+            "setbacks": 0,
+            "held_until": _now(),
+            "claim": "$$REMOVE",
+        }
+        await self._jobs.write(
+            DeleteOne(self._held | {"waiting": self.job.waiting}),
+            UpdateOne(self._held, [{"$set": after}]),
+        )

@@ -1,0 +1,52 @@
+"""Duties that one process at a time has: receiving from a platform, and housekeeping."""
+
+import asyncio
+import secrets
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from pymongo.errors import DuplicateKeyError
+
+from bot.queue.jobs import LEASE
+from bot.queue.worker import RENEW_SECONDS
+from memory.database import Database, through_outages
+
+_RETRY_SECONDS = 1.0
+
+
+class Leases:
+    def __init__(self, database: Database) -> None:
+        self._leases = database["leases"]
+        self._holder = secrets.token_hex(8)
+
+    async def while_held(self, name: str, duty: Callable[[], Coroutine[None, None, None]]) -> None:
+        """Carry out the duty whenever this process has its lease, until the duty ends."""
+        while True:
+            while not await self._take(name):
+                await asyncio.sleep(_RETRY_SECONDS)
+            work = asyncio.create_task(duty())
+            try:
+                while await self._take(name):
+                    if (await asyncio.wait([work], timeout=RENEW_SECONDS))[0]:
+                        return await work
+            finally:
+                work.cancel()
+                await asyncio.wait([work])
+                await self._give_up(name)
+
+    @through_outages
+    async def _take(self, name: str) -> bool:
+        now = datetime.now(UTC)
+        available = {"_id": name, "$or": [{"holder": self._holder}, {"until": {"$lte": now}}]}
+        lease = {"$set": {"holder": self._holder, "until": now + LEASE}}
+        try:
+            await self._leases.update_one(available, lease, upsert=True)
+        except DuplicateKeyError:
+            return False
+        return True
+
+    async def _give_up(self, name: str) -> None:
+        with suppress(Exception):  # It runs out by itself.
+            async with asyncio.timeout(1):
+                await self._leases.delete_one({"_id": name, "holder": self._holder})

@@ -1,0 +1,142 @@
+"""Taking jobs: lanes run side by side, and the jobs of one lane in order."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Collection
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from bot.logs import describe
+from bot.metrics import ERRORS
+from bot.queue.jobs import LEASE, Claim, ClaimLostError, Jobs
+from memory.database import is_outage
+
+SWEEP_SECONDS = 1.0
+RENEW_SECONDS = LEASE.total_seconds() / 4
+
+log = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(
+        self,
+        jobs: Jobs,
+        perform: Callable[[Claim], Awaitable[None]],
+        platforms: Collection[str],
+        max_lanes: int,
+        grace_seconds: float = 0,
+    ) -> None:
+        """`perform` finishes or releases the claim. `platforms` may grow while it runs."""
+        self._grace_seconds = grace_seconds
+        self._jobs = jobs
+        self._perform = perform
+        self._platforms = platforms
+        self._max_lanes = max_lanes
+        self._lanes: dict[str, asyncio.Task[None]] = {}
+        self._woken: set[str] = set()
+        self._backlog: dict[str, None] = {}
+        self._stopping = False
+        jobs.listeners.append(self._hear)
+
+    def _hear(self, lane: str, platform: str) -> None:
+        if platform in self._platforms:
+            self._wake(lane)
+
+    def _wake(self, lane: str) -> None:
+        if self._stopping:
+            return
+        if lane in self._lanes:
+            self._woken.add(lane)
+        elif len(self._lanes) < self._max_lanes:
+            self._lanes[lane] = asyncio.create_task(self._drain(lane))
+        else:
+            self._backlog[lane] = None  # Unless another process gets to it first.
+
+    async def run(self) -> None:
+        """Pick up what other processes stored or left behind, and what has come due."""
+        try:
+            while True:
+                try:
+                    for lane in await self._jobs.ready_lanes(self._platforms):
+                        if lane not in self._lanes:
+                            self._wake(lane)
+                except Exception as error:
+                    if not is_outage(error):
+                        raise
+                    log.warning("MongoDB is away", extra={"error": describe(error)})
+                    await self._wait_for_database()
+                await asyncio.sleep(SWEEP_SECONDS)
+        finally:
+            await self._stop()
+
+    async def _wait_for_database(self) -> None:
+        await self._jobs.reachable()
+        # Leases ran out meanwhile. Let their holders renew them, or record a reply already sent.
+        await asyncio.sleep(RENEW_SECONDS)
+
+    async def _stop(self) -> None:
+        """Let jobs finish for a moment, and hand the rest back."""
+        self._stopping = True
+        if lanes := list(self._lanes.values()):
+            _, unfinished = await asyncio.wait(lanes, timeout=self._grace_seconds)
+            for lane in unfinished:
+                lane.cancel()
+            await asyncio.wait(lanes)
+
+    async def _drain(self, lane: str) -> None:
+        try:
+            while not self._stopping:
+                self._woken.discard(lane)
+                more = await self._take_next(lane)
+                if not more and lane not in self._woken:
+                    break
+                if self._backlog:
+                    self._backlog[lane] = None  # To the back, so that a busy lane starves no one.
+                    break
+        except Exception as error:
+            ERRORS.labels("database" if is_outage(error) else "job").inc()
+            log.warning("A lane stopped, and will be taken up again", exc_info=True)
+        finally:
+            del self._lanes[lane]
+            if self._backlog:
+                waiting = next(iter(self._backlog))
+                del self._backlog[waiting]
+                self._wake(waiting)
+
+    async def _take_next(self, lane: str) -> bool:
+        """Whether to look at the lane again at once."""
+        jobs = await self._jobs.in_lane(lane)
+        if not jobs:
+            return False
+        head, now = jobs[0], datetime.now(UTC)
+        if max(head.held_until or now, head.due or now) > now:
+            return False
+        claim = await self._jobs.claim(head, jobs[1:])
+        if claim is None:
+            return False
+        kept = await self._hold(claim)
+        return len(jobs) > 1 or not kept
+
+    async def _hold(self, claim: Claim) -> bool:
+        """Perform the job while renewing its lease. False if the claim was lost."""
+        work = asyncio.ensure_future(self._perform(claim))
+        try:
+            while not (await asyncio.wait([work], timeout=RENEW_SECONDS))[0]:
+                try:
+                    await claim.save()
+                except ClaimLostError:
+                    if not claim.ended:
+                        raise
+            await work
+        except ClaimLostError:
+            return False
+        except asyncio.CancelledError:
+            work.cancel()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(1):
+                    await asyncio.wait([work])
+                    await claim.release()
+            raise
+        finally:
+            work.cancel()
+        return True

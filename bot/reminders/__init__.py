@@ -1,0 +1,1 @@
+"""Reminders: understanding a time, keeping it, and firing once."""

@@ -1,0 +1,259 @@
+"""Every setting, from the environment or `.env`. The settings page is generated from this."""
+
+import io
+import os
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
+
+import platformdirs
+from dotenv.parser import parse_stream
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+    model_validator,
+)
+
+from bot.attachments.documents import UnreadableError, decode_text
+from bot.errors import StartupError
+from bot.texts import LANGUAGES
+from memory.zones import zone_named
+
+OPENAI = "https://api.openai.com/v1"
+
+
+def _listed(value: Any) -> Any:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+def _matching(pattern: str, expected: str) -> AfterValidator:
+    def check(value: str | SecretStr) -> str | SecretStr:
+        text = value.get_secret_value() if isinstance(value, SecretStr) else value
+        if not re.fullmatch(pattern, text):
+            raise ValueError(f"expected {expected}")
+        return value
+
+    return AfterValidator(check)
+
+
+def _url(value: str) -> str:
+    parts = urlsplit(value)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("expected an address that starts with http:// or https://")
+    return value.rstrip("/")
+
+
+def _zone(value: Any) -> str:
+    if name := zone_named(str(value)):
+        return name
+    raise ValueError("expected a time zone such as Asia/Ho_Chi_Minh")
+
+
+def _prices(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    entries = [re.fullmatch(r"(.+)=([\d.]+)/([\d.]+)", entry) for entry in _listed(value)]
+    if not all(entries):
+        raise ValueError("expected model=input/output, such as gpt-5-mini=0.25/2")
+    return {entry[1]: (entry[2], entry[3]) for entry in entries if entry}
+
+
+Url = Annotated[str, AfterValidator(_url)]
+UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+_ID = r"(telegram:-?|discord:)\d+"
+Owner = Annotated[str, _matching(_ID, "ids such as telegram:123 or discord:456")]
+Admitted = Annotated[str, _matching(rf"\*|{_ID}", "* or ids such as telegram:123 or discord:456")]
+
+
+def setting(default: Any, group: str, description: str, **rules: Any) -> Any:
+    return Field(default, description=description, json_schema_extra={"group": group}, **rules)
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, validate_default=True)
+
+    telegram_bot_token: (
+        Annotated[SecretStr, _matching(r"\d+:[\w-]+", "the token from @BotFather, 123456:ABC…")]
+        | None
+    ) = setting(None, "Platforms", "Turns Telegram on.")
+    telegram_api_url: Url | None = setting(
+        None, "Platforms", "A self-hosted Bot API server, as http://host:port."
+    )
+    telegram_webhook_url: Url | None = setting(
+        None, "Platforms", "The public address of /telegram on HTTP_PORT. Unset, the bot polls."
+    )
+    telegram_webhook_secret: (
+        Annotated[
+            SecretStr, _matching(r"[A-Za-z0-9_-]{1,256}", "up to 256 letters, digits, _ or -")
+        ]
+        | None
+    ) = setting(None, "Platforms", "Proves that a webhook call is from Telegram.")
+    discord_bot_token: SecretStr | None = setting(None, "Platforms", "Turns Discord on.")
+    discord_message_content: bool = setting(
+        False, "Platforms", "Asks for the message content intent, which only /listen needs."
+    )
+
+    owners: Annotated[tuple[Owner, ...], BeforeValidator(_listed)] = setting(
+        (), "Access", "User ids, comma-separated. Unset, the console prints a claim code."
+    )
+    allowed: Annotated[tuple[Admitted, ...], BeforeValidator(_listed)] = setting(
+        (), "Access", "Ids of people, rooms or servers, or * for everyone. Unset, only owners."
+    )
+
+    openai_api_key: SecretStr | None = setting(
+        None, "Models", "With neither this nor OPENAI_BASE_URL, a local trial model answers."
+    )
+    openai_base_url: Url | None = setting(
+        None, "Models", "Any OpenAI-compatible endpoint. Unset, OpenAI's own."
+    )
+    chat_model: str = setting("gpt-5-mini", "Models", "Writes the answers.")
+    light_model: str | None = setting(None, "Models", "Answers simple turns. Unset, off.")
+    memory_model: str | None = setting(
+        None, "Models", "Learns and summarises. Unset, LIGHT_MODEL, else CHAT_MODEL."
+    )
+    fallback_models: Annotated[tuple[str, ...], BeforeValidator(_listed)] = setting(
+        (), "Models", "Spares at the same endpoint, comma-separated, tried in order."
+    )
+    vision_model: str | None = setting(None, "Models", "Sees pictures. Unset, CHAT_MODEL.")
+    transcription_model: str = setting("whisper-1", "Models", "Transcribes voice notes.")
+    local_model: str | None = setting(
+        None, "Models", "The trial model: the path of any GGUF file, or a Hugging Face name."
+    )
+    model_timeout: float = setting(
+        90, "Models", "Seconds of silence after which a model call has failed.", gt=0
+    )
+    embedding_model: str | None = setting(
+        None, "Models", "A hosted embedder. Unset, a local multilingual one."
+    )
+    embedding_base_url: Url | None = setting(None, "Models", "Unset, the chat endpoint.")
+    embedding_api_key: SecretStr | None = setting(None, "Models", "Unset, OPENAI_API_KEY.")
+
+    mongodb_uri: (
+        Annotated[SecretStr, _matching(r"mongodb(\+srv)?://.+", "mongodb:// or mongodb+srv://…")]
+        | None
+    ) = setting(None, "Storage", "Unset, an embedded MongoDB in DATA_DIR.")
+    mongodb_database: Annotated[str, _matching(r"[\w-]{1,63}", "letters, digits, _ or -")] = (
+        setting("remembot", "Storage", "The database's name.")
+    )
+    data_dir: UserPath | None = setting(
+        None, "Storage", "The embedded MongoDB's files. Unset, your user's data folder."
+    )
+    vector_search: Literal["local", "atlas"] = setting(
+        "local", "Storage", "local works on any MongoDB; atlas uses $vectorSearch."
+    )
+    retention_days: int | None = setting(
+        None, "Storage", "Deletes older messages and trivial facts. Unset, never.", ge=1, le=36500
+    )
+
+    persona: str = setting(
+        "You are remembot, a warm and concise assistant with a long-term memory.",
+        "Conversation",
+        "Who the bot is: the start of every prompt.",
+        max_length=8000,
+    )
+    default_language: Annotated[str, _matching("|".join(LANGUAGES), " or ".join(LANGUAGES))] = (
+        setting("en", "Conversation", "For people whose language is unknown.")
+    )
+    time_zone: Annotated[ZoneInfo, BeforeValidator(_zone)] = setting(
+        "UTC", "Conversation", "For rooms, and for people whose zone is unknown."
+    )
+    window_tokens: int = setting(
+        2000, "Conversation", "The prompt's budget for the latest messages.", ge=100
+    )
+    memory_tokens: int = setting(
+        1200, "Conversation", "Its budget for profile facts, digests and recalled memories.", ge=0
+    )
+    mcp_config: UserPath | None = setting(
+        None, "Conversation", "An mcpServers JSON file, for more tools."
+    )
+
+    messages_per_minute: int = setting(30, "Limits", "Per person.", ge=1)
+    tokens_per_day: int = setting(
+        1_000_000, "Limits", "Per person, background calls included. Owners are exempt.", ge=0
+    )
+    bot_tokens_per_day: int = setting(
+        10_000_000, "Limits", "For the whole bot. The last tenth is kept for owners.", ge=0
+    )
+    concurrent_calls: int = setting(128, "Limits", "Model calls at once, per process.", ge=1)
+    model_prices: Annotated[dict[str, tuple[float, float]], BeforeValidator(_prices)] = setting(
+        {}, "Limits", "For /usage: model=input/output per million tokens, comma-separated."
+    )
+
+    http_port: int | None = setting(
+        None, "Monitoring", "Serves /healthz, /metrics and /telegram. Unset, off.", ge=1, le=65535
+    )
+    http_host: str = setting("127.0.0.1", "Monitoring", "The address that HTTP_PORT is bound to.")
+    log_level: Annotated[
+        Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)
+    ] = setting("info", "Monitoring", "debug, info, warning or error.")
+
+    @model_validator(mode="after")
+    def _needs_are_met(self) -> Self:
+        if self.telegram_webhook_url and not (self.telegram_webhook_secret and self.http_port):
+            raise ValueError(
+                "TELEGRAM_WEBHOOK_URL also needs TELEGRAM_WEBHOOK_SECRET and HTTP_PORT"
+            )
+        if self.embedding_base_url and not self.embedding_model:
+            raise ValueError("EMBEDDING_BASE_URL also needs EMBEDDING_MODEL")
+        if self.embedding_model and self.is_trial and not self.embedding_base_url:
+            raise ValueError("EMBEDDING_MODEL also needs EMBEDDING_BASE_URL or a chat endpoint")
+        if self.vector_search == "atlas" and not self.mongodb_uri:
+            raise ValueError("VECTOR_SEARCH=atlas also needs MONGODB_URI")
+        return self
+
+    @property
+    def is_trial(self) -> bool:
+        return not (self.openai_api_key or self.openai_base_url)
+
+    @property
+    def data_folder(self) -> Path:
+        return self.data_dir or platformdirs.user_data_path("remembot")
+
+    @property
+    def secrets(self) -> list[str]:
+        return [value.get_secret_value() for _, value in self if isinstance(value, SecretStr)]
+
+
+def reveal(secret: SecretStr | None) -> str:
+    return secret.get_secret_value() if secret else ""
+
+
+def read_env_file(path: Path) -> dict[str, str]:
+    try:
+        text = decode_text(path.read_bytes()) if path.is_file() else ""
+    except UnreadableError as error:
+        if error.reason == "empty":
+            return {}
+        raise StartupError(f"{path} is not a text file.") from None
+    except OSError as error:
+        raise StartupError(f"{path} cannot be read: {error.strerror}.") from None
+    values = {}
+    for line in parse_stream(io.StringIO(text)):
+        if line.error or (line.key and line.value is None):
+            skipped = line.original.string.removesuffix(line.original.string.lstrip()).count("\n")
+            raise StartupError(f"{path}, line {line.original.line + skipped}: expected NAME=value.")
+        if line.key and line.value:
+            values[line.key.upper()] = line.value
+    return values
+
+
+def load_settings(env_file: Path = Path(".env")) -> Settings:
+    """The environment outranks the file, and an empty value counts as unset."""
+    for name, value in read_env_file(env_file).items():
+        # Exported, so that libraries find theirs too: proxies, HF_TOKEN, LANGSMITH_*.
+        os.environ[name] = os.environ.get(name) or value
+    given = {name: os.environ.get(name.upper(), "").strip() for name in Settings.model_fields}
+    try:
+        return Settings(**{name: value for name, value in given.items() if value})
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = f"{str(first['loc'][0]).upper()}: " if first["loc"] else ""
+        cause = first["msg"].removeprefix("Value error, ").replace("Input should be", "expected")
+        raise StartupError(f"{name}{cause}.") from None

@@ -1,0 +1,121 @@
+"""Reading what /import is given: an export, or a list of memories from another assistant."""
+
+import json
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from pydantic import ValidationError
+
+from bot.caller import RefusalError
+from bot.transfer.archive import FORMAT, VERSION, Entry
+from memory.facts import IMPORTANT, MAX_FACT_CHARACTERS
+from memory.records import Kind
+
+MAX_LISTED = 5000
+MAX_ENTRIES = 500_000
+
+_JSON = re.compile(r'\s*(\{|\[\s*["{\]])')
+_FENCE = re.compile(r"^\s*```.*$", re.MULTILINE)
+_HEADING = re.compile(r"#{1,6}\s.*|[-=*_]{3,}|[^:]{1,80}:|\*\*[^*]+\*\*:?")
+_BULLET = re.compile(r"(?:[-*+–—]\s|[•·‣◦▪●]|\d{1,4}[.)]\s)\s*")
+_DATE = re.compile(r"\[(\d{4}-\d\d-\d\d|unknown)\][\s.:–—-]*|(\d{4}-\d\d-\d\d)\s*[:–—-]\s+")
+_INVISIBLE = str.maketrans("", "", "\u200b\ufeff\x1a")
+_TEXT_FIELDS = ("text", "memory", "content")
+
+
+@dataclass(frozen=True)
+class Parsed:
+    entries: list[Entry]
+    language: str | None = None
+
+
+def parse(text: str, now: datetime) -> Parsed:
+    """All of it is checked before any is stored, so a bad file changes nothing."""
+    text = _FENCE.sub("", text) if text.lstrip().startswith("```") else text
+    if not _JSON.match(text):
+        return Parsed(_listed(_lines(_FENCE.sub("", text)), now))
+    try:
+        # A hook makes the parser call Python, which lets the event loop run meanwhile.
+        data = json.loads(text, object_hook=lambda found: found)
+    except json.JSONDecodeError as error:
+        raise RefusalError("transfer.bad_json", line=error.lineno) from None
+    except (RecursionError, ValueError):
+        raise RefusalError("transfer.unknown_format") from None
+    if isinstance(data, dict) and data.get("format") == FORMAT:
+        return _exported(data)
+    items = data.get("memories") if isinstance(data, dict) else data
+    if not isinstance(items, list):
+        raise RefusalError("transfer.unknown_format")
+    return Parsed(_listed([(number, _text_of(item)) for number, item in enumerate(items, 1)], now))
+
+
+def _exported(data: dict[str, Any]) -> Parsed:
+    if data.get("version") != VERSION:
+        raise RefusalError("transfer.newer_version")
+    memories, settings = data.get("memories"), data.get("settings")
+    if not isinstance(memories, list):
+        raise RefusalError("transfer.unknown_format")
+    if len(memories) > MAX_ENTRIES:
+        raise RefusalError("transfer.too_many", limit=MAX_ENTRIES)
+    entries = []
+    for number, fields in enumerate(memories, start=1):
+        try:
+            entries.append(Entry.model_validate(fields))
+        except ValidationError as error:
+            field = ".".join(map(str, error.errors()[0]["loc"]))
+            raise RefusalError("transfer.bad_entry", number=number, field=field) from None
+    language = settings.get("language") if isinstance(settings, dict) else None
+    return Parsed(entries, language if isinstance(language, str) else None)
+
+
+def _text_of(item: Any) -> str:
+    if isinstance(item, dict):
+        item = next((item[field] for field in _TEXT_FIELDS if field in item), None)
+    if not isinstance(item, str):
+        raise RefusalError("transfer.unknown_format")
+    return item
+
+
+def _lines(text: str) -> list[tuple[int, str]]:
+    """One memory a line, except that an indented line goes on from the bullet above it."""
+    items: list[tuple[int, str]] = []
+    bullet_indent = None
+    for number, raw in enumerate(text.translate(_INVISIBLE).split("\n"), start=1):
+        line, indent = raw.strip(), len(raw) - len(raw.lstrip())
+        if bullet := _BULLET.match(line):
+            items.append((number, line[bullet.end() :]))
+            bullet_indent = indent
+        elif line and bullet_indent is not None and indent > bullet_indent:
+            items[-1] = (items[-1][0], f"{items[-1][1]} {line}")
+        else:
+            bullet_indent = None
+            if not _HEADING.fullmatch(line):
+                items.append((number, line))
+    return items
+
+
+def _listed(items: list[tuple[int, str]], now: datetime) -> list[Entry]:
+    entries = [_fact(number, text, now) for number, text in items if re.search(r"\w", text)]
+    if len(entries) > MAX_LISTED:
+        raise RefusalError("transfer.too_many", limit=MAX_LISTED)
+    return entries
+
+
+def _fact(number: int, line: str, now: datetime) -> Entry:
+    text, at = " ".join(line.split()), now
+    if len(text) > MAX_FACT_CHARACTERS:
+        raise RefusalError("transfer.line_too_long", number=number, limit=MAX_FACT_CHARACTERS)
+    try:
+        if dated := _DATE.match(text):
+            day, text = dated[1] or dated[2], text[dated.end() :] or text
+            # Noon, so that it shows as the same day in nearly every zone.
+            at = (
+                now
+                if day == "unknown"
+                else datetime.fromisoformat(day).replace(hour=12, tzinfo=UTC)
+            )
+        return Entry(kind=Kind.FACT, at=at, text=text, source="told", importance=IMPORTANT)
+    except ValueError:
+        raise RefusalError("transfer.bad_entry", number=number, field="date") from None

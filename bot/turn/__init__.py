@@ -1,0 +1,1 @@
+"""Answering a message: `conversation` runs the `graph`, which builds the `prompt`."""

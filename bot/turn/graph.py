@@ -1,0 +1,33 @@
+"""The one graph that every platform feeds: recall → respond ⇄ tools → record."""
+
+from typing import Literal
+
+from langchain_core.messages import AIMessage
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.graph import END, START, StateGraph
+from langgraph.store.base import BaseStore
+
+from bot.turn.recall import recall
+from bot.turn.record import record
+from bot.turn.respond import respond, tools
+from bot.turn.state import State, Turn
+from bot.turn.threads import Graph
+
+
+async def after_respond(state: State) -> Literal["tools", "record"]:
+    last = state["exchange"][-1] if state["exchange"] else None
+    return "tools" if isinstance(last, AIMessage) and last.tool_calls else "record"
+
+
+def build_graph(saver: BaseCheckpointSaver[str] | None, store: BaseStore | None) -> Graph:
+    graph = StateGraph(State, context_schema=Turn)
+    graph.add_node(recall)
+    graph.add_node(respond)
+    graph.add_node(tools)
+    graph.add_node(record)
+    graph.add_edge(START, "recall")
+    graph.add_edge("recall", "respond")
+    graph.add_conditional_edges("respond", after_respond)
+    graph.add_edge("tools", "respond")
+    graph.add_edge("record", END)
+    return graph.compile(saver, store=store)

@@ -1,0 +1,159 @@
+"""Learning one stretch of conversation: a single model call yields its digest and its facts."""
+
+from collections.abc import Sequence
+from datetime import tzinfo
+from itertools import accumulate
+
+from memory.facts import OPEN_FACTS, Facts
+from memory.learning import Ask, prompt
+from memory.learning.checking import check, lenders
+from memory.learning.lesson import Proposal, parse_lesson
+from memory.learning.small_talk import is_small_talk
+from memory.memories import Memories
+from memory.recall.words import terms
+from memory.records import Kind, Memory
+from memory.tokens import clip, count_tokens
+
+STRETCH_MESSAGES = 12
+MAX_STRETCH_MESSAGES = 40
+MAX_STRETCH_TOKENS = 2000
+MAX_KNOWN_TOKENS = 500
+MAX_DIGEST_TOKENS = 200
+_FACTS_CONSIDERED = 1000
+
+
+class Learner:
+    def __init__(self, memories: Memories, facts: Facts) -> None:
+        self._memories = memories
+        self._facts = facts
+
+    async def next_stretch(self, thread: str) -> tuple[list[Memory], bool]:
+        """The oldest messages not yet learnt, and whether more are waiting behind them."""
+        query = {"value.thread": thread, "value.unlearnt": {"$exists": True}}
+        waiting = await self._memories.find(query, limit=MAX_STRETCH_MESSAGES + 1)
+        sizes = accumulate(count_tokens(prompt.excerpt(episode)) for episode in waiting)
+        fitting = sum(size <= MAX_STRETCH_TOKENS for size in sizes)
+        stretch = waiting[: min(max(fitting, 1), MAX_STRETCH_MESSAGES)]
+        return stretch, len(stretch) < len(waiting)
+
+    async def learn(self, stretch: Sequence[Memory], ask: Ask, zone: tzinfo) -> bool:
+        """If it raises or returns False, the stretch is still waiting, and nothing is lost."""
+        if any(e.kind is not Kind.REPLY and not is_small_talk(e.text) for e in stretch):
+            known = await self._known_facts(stretch)
+            answer = await ask(prompt.INSTRUCTIONS, prompt.material(stretch, known, zone))
+            lesson = parse_lesson(answer)
+            if await self._memories.forgotten(_ids([*stretch, *known])):
+                return False  # Any part of the answer may repeat what was forgotten meanwhile.
+            derived = await self._memories.find(
+                {"value.cites": {"$in": _ids(stretch)}, "value.kind": {"$ne": Kind.REPLY}}
+            )
+            await self._keep_facts(lesson.facts, stretch, known, derived)
+            if not await self._keep_digest(lesson.digest, stretch, known, derived):
+                return False
+        await self.pass_over(stretch)
+        return True
+
+    async def pass_over(self, stretch: Sequence[Memory]) -> None:
+        await self._memories.store.mark(_ids(stretch), {"$unset": {"value.unlearnt": ""}})
+
+    async def _known_facts(self, stretch: Sequence[Memory]) -> list[Memory]:
+        """The speakers' facts in this very audience that the stretch is likeliest to touch."""
+        own = [episode for episode in stretch if episode.kind is Kind.MESSAGE]
+        audience = stretch[0].audience
+        query = OPEN_FACTS | {
+            "shelves": audience,
+            "audience": audience,
+            "owner": {"$in": list({episode.owner for episode in own})},
+            "value.source": {"$ne": "reminder"},
+            "value.trait": {"$ne": "instructions"},
+        }
+        facts = await self._memories.find(query, newest_first=True, limit=_FACTS_CONSIDERED)
+        said = set(terms(" ".join(episode.text for episode in own)))
+        facts.sort(
+            key=lambda f: 3 * len(said.intersection(terms(f.text))) + f.importance, reverse=True
+        )
+        known, size = [], 0
+        for fact in facts:
+            size += count_tokens(fact.text) + 12
+            if size > MAX_KNOWN_TOKENS:
+                break
+            known.append(fact)
+        return known
+
+    async def _keep_facts(
+        self,
+        proposals: Sequence[Proposal],
+        stretch: Sequence[Memory],
+        known: Sequence[Memory],
+        derived: Sequence[Memory],
+    ) -> None:
+        # When a stretch is learnt again, a message that gave its facts gives none anew:
+        # that would reopen one that was closed.
+        spent = {
+            source
+            for memory in derived
+            if memory.kind is Kind.FACT and memory.source == "learnt"
+            for source in memory.cites
+        }
+        checked = [
+            each
+            for number, proposal in enumerate(proposals)
+            if (each := check(proposal, number, stretch, known))
+            and not spent >= set(each.fact.cites)
+        ]
+        checked.sort(key=lambda each: (each.fact.at, each.fact.order))
+        current, fresh = list(known), dict[str, Memory]()
+        for each in checked:
+            fact = each.fact
+            if each.repeats:
+                await self._facts.confirm(each.repeats, fact)
+                continue
+            for rival in [old for old in current if old in each.replaces or _same_trait(old, fact)]:
+                if (rival.at, rival.order) > (fact.at, fact.order):
+                    fact = fact.changed(until=rival.at)
+                    continue
+                current.remove(rival)
+                if rival.id in fresh:
+                    fresh[rival.id] = rival.changed(until=fact.at)
+                else:
+                    await self._facts.close([rival], fact.at)
+            fresh[fact.id] = fact
+            if fact.until is None:
+                current.append(fact)
+        await self._facts.add(list(fresh.values()))
+
+    async def _keep_digest(
+        self,
+        text: str,
+        stretch: Sequence[Memory],
+        known: Sequence[Memory],
+        derived: Sequence[Memory],
+    ) -> bool:
+        """False if something that it rests on was forgotten just now."""
+        covered = {id_ for each in derived if each.kind is Kind.DIGEST for id_ in each.cites}
+        if not text.strip() or covered >= set(_ids(stretch)):
+            return True
+        first, last = stretch[0], stretch[-1]
+        digest = Memory(
+            owner=first.audience,
+            audience=first.audience,
+            key=f"digest:{first.id}:{last.id}:{len(stretch)}",
+            kind=Kind.DIGEST,
+            text=clip(text.strip(), MAX_DIGEST_TOKENS),
+            thread=first.thread,
+            place=first.place,
+            at=first.at,
+            order=first.order,
+            cites=tuple(_ids(stretch)),
+            recalled=lenders(text, stretch, known),
+        )
+        return bool(await self._memories.add([digest]))
+
+
+def _ids(stretch: Sequence[Memory]) -> list[str]:
+    return [episode.id for episode in stretch]
+
+
+def _same_trait(old: Memory, new: Memory) -> bool:
+    same = old.trait is not None and (old.owner, old.trait) == (new.owner, new.trait)
+    return same and not old.pinned and old.value != new.value

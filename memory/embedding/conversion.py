@@ -122,4 +122,9 @@ def main(repository: str, scratch: str) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    try:
+        main(*sys.argv[1:])
+    except KeyboardInterrupt:
+        sys.exit(1)
+    except Exception as error:  # The person waiting needs the cause, not a traceback.
+        sys.exit(f"{type(error).__name__}: {error}")

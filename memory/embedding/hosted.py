@@ -1,6 +1,7 @@
 """An embedder behind an OpenAI-compatible `/embeddings` endpoint."""
 
 import base64
+import re
 from collections.abc import Sequence
 from http import HTTPStatus
 from typing import Any
@@ -14,8 +15,8 @@ from memory.embedding.vectors import EmbedderError, Vector, quantise
 
 TIMEOUT = aiohttp.ClientTimeout(total=60, sock_connect=5)
 
-# llama.cpp answers 500 to a text that is too long.
-_ABOUT_THE_INPUT = (400, 413, 422, 500)
+_ABOUT_THE_INPUT = (400, 413, 422)
+_TOO_LONG = re.compile(rb"too (large|long)|context length")  # Local servers say it with a 500.
 
 
 class RefusedError(EmbedderError):
@@ -66,7 +67,8 @@ class HostedEmbedder:
             self._options = {}
             return await self._post(request)
         # The body may quote the text or the key, so only the status is passed on.
-        failure = RefusedError if response.status in _ABOUT_THE_INPUT else EmbedderError
+        refused = response.status in _ABOUT_THE_INPUT or _TOO_LONG.search(complaint)
+        failure = RefusedError if refused else EmbedderError
         raise failure(f"The embedder answered with HTTP {response.status}.")
 
 

@@ -1,6 +1,8 @@
 """The default embedder: a small multilingual model, in process."""
 
 import asyncio
+import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from memory.embedding.encoder import Encoder
 
 REPOSITORY = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+SCRATCH = "partial-"
 
 
 class LocalEmbedder:
@@ -25,6 +28,7 @@ class LocalEmbedder:
 
     def __init__(self) -> None:
         self._folder = user_cache_path("remembot") / "embedders" / REPOSITORY.replace("/", "--")
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # Read when it is imported.
         self._encoder: Encoder | None = None
         self._loading = threading.Lock()
 
@@ -42,8 +46,10 @@ class LocalEmbedder:
         return await asyncio.to_thread(self._embed, texts)
 
     def _install(self) -> None:
-        # In a process of its own, which takes the memory that it needs away with it.
-        with tempfile.TemporaryDirectory(dir=self._folder.parent) as scratch:
+        for interrupted in self._folder.parent.glob(f"{SCRATCH}*"):
+            shutil.rmtree(interrupted, ignore_errors=True)
+        with tempfile.TemporaryDirectory(prefix=SCRATCH, dir=self._folder.parent) as scratch:
+            # In a process of its own, which takes the memory that it needs away with it.
             command = [sys.executable, "-m", "memory.embedding.conversion", REPOSITORY, scratch]
             if subprocess.run(command, cwd=Path(__file__).parents[2], check=False).returncode:
                 raise EmbedderError(f"Could not fetch {REPOSITORY} from Hugging Face.")
@@ -51,9 +57,14 @@ class LocalEmbedder:
 
     def _embed(self, texts: Sequence[str]) -> list[Vector]:
         with self._loading:
-            if self._encoder is None:
-                from memory.embedding.encoder import Encoder  # Slow, and large, to import.
-
-                self.prepare()
-                self._encoder = Encoder(self._folder)
+            self._encoder = self._encoder or self._load()
         return [self._encoder.encode(text) for text in texts]
+
+    def _load(self) -> "Encoder":
+        from memory.embedding.encoder import Encoder  # Slow, and large, to import.
+
+        self.prepare()
+        try:
+            return Encoder(self._folder)
+        except Exception as error:  # ONNX Runtime's errors have no narrower base.
+            raise EmbedderError(f"The embedder did not load. Delete {self._folder}.") from error

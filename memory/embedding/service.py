@@ -11,8 +11,8 @@ from memory.store import AWAITING_VECTOR, MongoStore
 
 log = logging.getLogger(__name__)
 
-PATIENCE_SECONDS = 1.5
-REST_SECONDS = 10.0
+PATIENCE_SECONDS = 1.0
+REST_SECONDS = 3.0
 """After a failure, turns go without a vector for this long before it is tried again."""
 
 BATCH_SIZE = 64
@@ -49,15 +49,13 @@ class Embeddings:
         vectors = await self._embed_what_it_takes(texts)
         results = list(zip(documents, vectors, strict=True))
         if refused := [document for document, vector in results if vector is None]:
-            await self._embed([_PROBE])  # If it refuses this too, the texts are not at fault.
             log.warning("The embedder refused %d texts; they are found by words.", len(refused))
-            # With a model and no vector, they are tried again only by another model.
-            change = {"$set": {"model": self._store.embedder.name}, "$unset": {"vector": ""}}
-            await self._store.update(refused, change)
+            await self._store.update(refused, {"$unset": {"model": "", "vector": ""}})
         await self._store.set_vectors([(doc, v) for doc, v in results if v is not None])
         return len(documents)
 
     async def _backlog(self) -> list[Document]:
+        """What has no vector comes before another model's: it is first in the index."""
         name = self._store.embedder.name
         others = [{"model": {"$gte": AWAITING_VECTOR, "$lt": name}}, {"model": {"$gt": name}}]
         cursor = self._store.collection.find(
@@ -70,6 +68,7 @@ class Embeddings:
         try:
             return await self._embed(texts)
         except RefusedError:
+            await self._embed([_PROBE])  # If it refuses this too, the texts are not at fault.
             if len(texts) == 1:
                 return [None]
         half = len(texts) // 2

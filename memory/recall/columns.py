@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from memory.batching import Document
 from memory.recall.spelling import fold, roots, split
+from memory.recall.vocabulary import TIME_WORDS
 from memory.records import Kind
 
 Integers = NDArray[np.int64]
@@ -38,6 +39,7 @@ class Columns(NamedTuple):
     wording: Integers
     """The same for the same person's same text."""
     asks: Integers
+    tells_when: Integers
     importance: Integers
     uses: Integers
     used_at: Integers
@@ -46,7 +48,11 @@ class Columns(NamedTuple):
     closed: Integers
 
 
-def row_of(document: Document) -> tuple[int, ...]:
+def words_of(document: Document) -> list[str]:
+    return split(f"{document['value']['text']} {document['value'].get('origin', '')}")
+
+
+def row_of(document: Document, words: list[str]) -> tuple[int, ...]:
     """In the order of `Columns`."""
     value = document["value"]
     is_profile = value.get("category") == "profile"
@@ -61,6 +67,7 @@ def row_of(document: Document) -> tuple[int, ...]:
         len(value["text"]),
         hash((document["owner"], value["text"])),
         "?" in value["text"] or "？" in value["text"],
+        not TIME_WORDS.isdisjoint(words),
         value.get("importance", 0),
         value.get("uses", 0),
         seconds(value.get("used_at") or value["at"]),
@@ -69,12 +76,10 @@ def row_of(document: Document) -> tuple[int, ...]:
     )
 
 
-def terms_of(document: Document) -> list[str]:
+def terms_of(document: Document, words: list[str]) -> list[str]:
     """All that a memory can be found by."""
-    value = document["value"]
-    words = split(f"{value['text']} {value.get('origin', '')}")
     plain = roots(words)
-    name = value.get("speaker", "")
+    name = document["value"].get("speaker", "")
     names = {*split(name), *split(fold(name))}
     return [*plain, *pairs(plain), *accented(words), *map(speaker_term, names)]
 

@@ -49,7 +49,8 @@ def profile_rows(corpus: Corpus, owners: Collection[str], limit: int) -> Integer
     # Use counts only as it doubles, so that the order, and a provider's cached prefix, lasts.
     merit = importance + 2 * (standing > 0) + np.log2(1 + uses // OFTEN_USED).astype(np.int64)
     merit += 2 * (uses >= OFTEN_USED)
-    best = np.lexsort((corpus.ids(rows), -columns.order[rows], -merit, -standing * (standing > 1)))
+    fixed = np.where(standing > 1, standing, 0)
+    best = np.lexsort((np.array(corpus.ids(rows)), -columns.order[rows], -merit, -fixed))
     wanted = deserving & among(columns.owner[rows], owners)
     found: Integers = rows[best[wanted[best]]][:limit]
     return found

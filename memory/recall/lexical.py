@@ -6,13 +6,18 @@ import numpy as np
 
 from memory.recall.columns import Scores
 from memory.recall.corpus import Corpus
+from memory.recall.sittings import Sittings
 
 # BM25's k1 and b. Messages are short, so a word said twice adds little.
 SATURATION = 0.6
 LENGTH_EFFECT = 0.6
+ECHO = 0.6
+"""The message that brings a subject up tends to hold the news, and the later ones to react."""
 
 
-def coverage(corpus: Corpus, terms: Mapping[str, float], said_by: Mapping[str, int]) -> Scores:
+def coverage(
+    corpus: Corpus, sittings: Sittings, terms: Mapping[str, float], said_by: Mapping[str, int]
+) -> Scores:
     """BM25, as a share of what a memory with every term would get.
 
     So words count for little when the question is in other words, or another language, than
@@ -31,5 +36,6 @@ def coverage(corpus: Corpus, terms: Mapping[str, float], said_by: Mapping[str, i
     relative_length = lengths[rows] * (size / max(lengths.sum(), 1))
     damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * relative_length)
     gains = rarity[which] * repeats * (SATURATION + 1) / (repeats + damping)
+    gains[sittings.echoes(which, rows)] *= ECHO
     shares: Scores = np.bincount(rows, gains, size) / rarity.sum()
     return shares

@@ -28,6 +28,11 @@ class Meaning:
         spread = (float(np.square(self.sample - usual).sum()) / count) ** 0.5
         return np.where(np.isnan(self.cosines), 0.0, (self.cosines - usual) / (spread + 1e-6))
 
+    def closeness(self) -> Scores:
+        """From 0 for a usual memory to 1 for the same meaning, wherever the embedder's usual is."""
+        usual = float(np.quantile(self.sample, 0.5, method="lower"))
+        return np.nan_to_num((self.cosines - usual) / (1 - usual + 1e-6))
+
 
 async def exact_nearness(scope: Scope, corpus: Corpus, vector: Vector) -> Meaning:
     cosines = await compute(len(corpus), lambda: corpus.similarities(vector))

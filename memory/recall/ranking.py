@@ -9,21 +9,24 @@ from memory.recall.corpus import Corpus
 from memory.recall.facts import fact_merits
 from memory.recall.lexical import coverage
 from memory.recall.meaning import Meaning
-from memory.recall.neighbours import lent_by_neighbours
 from memory.recall.periods import Period
 from memory.recall.question import Question
 from memory.recall.reading import Reading, read
+from memory.recall.sittings import Sittings
 from memory.recall.speakers import Speakers, speakers_meant
 from memory.records import Kind
 
-EVERY_WORD = 14.0
+EVERY_WORD = 18.0
 EVERY_WORD_OF_CONTEXT = 7.0
-RIGHT_SPEAKER = 3.5
-RIGHT_TIME = 4.0
+RIGHT_SPEAKER = 4.5
+RIGHT_TIME = 5.0
 SOON_AFTER = 2.0
 """People tell of things some days after they happen."""
 SOON_SECONDS = 7 * 86400
-IS_A_QUESTION = -1.0
+IS_A_QUESTION = -0.5
+TELLS_WHEN = 1.0
+"""A message with "yesterday" or "next week" in it is likely to tell of an event."""
+TELLS_WHEN_ASKED = 3.0
 CHANCE = 1.0
 """Relevance up to this is noise, and does not pass to neighbours."""
 MISLEADING_VECTOR_SHARE = 0.3
@@ -35,11 +38,12 @@ def rank(
     """The rows that anything speaks for, and their scores."""
     reading = read(question)
     speakers = speakers_meant(corpus, question, reading)
+    sittings = Sittings(corpus)
     wanted = ~among(corpus.columns.key, exclude)
-    relevance = _relevance(corpus, reading, speakers, meaning)
+    relevance = _relevance(corpus, sittings, reading, speakers, meaning)
     # The window holds the question itself, which would make its own sitting the best.
-    beside, around = lent_by_neighbours(corpus, np.maximum(relevance - CHANCE, 0) * wanted)
-    evidence = relevance + beside + RIGHT_SPEAKER * speakers.rows
+    lent = np.maximum(relevance - CHANCE, 0) * wanted
+    evidence = relevance + sittings.from_neighbours(lent) + RIGHT_SPEAKER * speakers.rows
     if reading.period:
         evidence += _timeliness(corpus, reading.period)
 
@@ -48,7 +52,8 @@ def rank(
     if meaning is None and question.text.strip():
         wanted &= evidence > 0
 
-    scores = evidence + around + IS_A_QUESTION * corpus.columns.asks
+    scores = evidence + sittings.from_the_best(lent) + IS_A_QUESTION * corpus.columns.asks
+    scores += (TELLS_WHEN_ASKED if reading.asks_when else TELLS_WHEN) * corpus.columns.tells_when
     if len(facts := np.flatnonzero(corpus.of_kind(Kind.FACT))):
         scores[facts] += fact_merits(corpus, facts, question.now)
     rows = np.flatnonzero(wanted)
@@ -56,12 +61,20 @@ def rank(
 
 
 def _relevance(
-    corpus: Corpus, reading: Reading, speakers: Speakers, meaning: Meaning | None
+    corpus: Corpus,
+    sittings: Sittings,
+    reading: Reading,
+    speakers: Speakers,
+    meaning: Meaning | None,
 ) -> Scores:
     """By words and meaning: what the memory's own text has to do with the question."""
-    relevance = EVERY_WORD * coverage(corpus, reading.wording.weighted_terms(), speakers.names)
+    relevance = EVERY_WORD * coverage(
+        corpus, sittings, reading.wording.weighted_terms(), speakers.names
+    )
     for earlier in reading.context:
-        relevance += EVERY_WORD_OF_CONTEXT * coverage(corpus, earlier.weighted_terms(), {})
+        relevance += EVERY_WORD_OF_CONTEXT * coverage(
+            corpus, sittings, earlier.weighted_terms(), {}
+        )
     if meaning:
         nearness = meaning.standardised()
         for name in speakers.names:

@@ -7,12 +7,12 @@ from memory.recall.periods import Period, period_in
 from memory.recall.question import Question
 from memory.recall.spelling import roots, split
 from memory.recall.vocabulary import (
-    CONTINUING,
     FRAMING,
-    POINTING,
     RELATIVE_TIME,
-    filler_among,
-    is_vietnamese,
+    asks_when,
+    continues,
+    filler_in,
+    is_unaccented_vietnamese,
     speaks_of_self,
 )
 
@@ -31,7 +31,7 @@ class Wording:
 
     def __init__(self, text: str, ignoring: frozenset[str] = frozenset()) -> None:
         self.words = split(text)
-        filler = filler_among(self.words) | ignoring
+        filler = filler_in(text) | ignoring
         self.content = [word for word in self.words if word not in filler]
 
     def weighted_terms(self) -> dict[str, float]:
@@ -52,6 +52,7 @@ class Reading:
     context: list[Wording]
     """What came just before, if it is a follow-up."""
     period: Period | None
+    asks_when: bool
     about_asker: bool
     vector_misleads: bool
 
@@ -64,21 +65,19 @@ def read(question: Question) -> Reading:
     only_a_date = period is not None and not wording.content
     about_asker = speaks_of_self(wording.words)
     # Embedders make next to nothing of Vietnamese without its accents.
-    unaccented = text.isascii() and is_vietnamese(wording.words)
+    unaccented = len(wording.words) > 2 and is_unaccented_vietnamese(wording.words)
     context = _context(question) if _follows_up(wording, about_asker) and not only_a_date else []
     if only_a_date:
         wording = Wording("")
-    return Reading(wording, context, period, about_asker, unaccented or only_a_date)
+    return Reading(
+        wording, context, period, asks_when(text), about_asker, unaccented or only_a_date
+    )
 
 
 def _follows_up(wording: Wording, about_asker: bool) -> bool:
     if len(wording.content) > FOLLOW_UP_WORDS or not wording.words:
         return False
-    return (
-        " ".join(wording.words).startswith(CONTINUING)
-        or not POINTING.isdisjoint(wording.words)
-        or not (wording.content or about_asker)
-    )
+    return continues(wording.words) or not (wording.content or about_asker)
 
 
 def _context(question: Question) -> list[Wording]:

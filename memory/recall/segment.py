@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from memory.batching import Document
 from memory.embedding.vectors import Vector, unpack
-from memory.recall.columns import Columns, Integers, Mask, Scores, row_of, terms_of
+from memory.recall.columns import Columns, Integers, Mask, Scores, row_of, terms_of, words_of
 
 # A posting is one number: a term's hash, with the row in its lowest bits.
 MAX_ROWS = 2048
@@ -34,7 +34,11 @@ class Segment:
 
     @classmethod
     def of(cls, documents: Sequence[Document], model: str) -> Self:
-        terms = [hashed(terms_of(document)) | row for row, document in enumerate(documents)]
+        rows, postings = [], []
+        for row, document in enumerate(documents):
+            words = words_of(document)
+            rows.append(row_of(document, words))
+            postings.append(hashed(terms_of(document, words)) | row)
         found = {
             row: unpack(document["vector"])
             for row, document in enumerate(documents)
@@ -48,8 +52,8 @@ class Segment:
                 vectors[row], embedded[row] = vector, True
         return cls(
             np.array([document["_id"] for document in documents], np.bytes_),
-            np.array([row_of(document) for document in documents], np.int64).T.copy(),
-            np.sort(np.concatenate(terms)),
+            np.array(rows, np.int64).T.copy(),
+            np.sort(np.concatenate(postings)),
             vectors,
             embedded,
         )

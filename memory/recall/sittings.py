@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from memory.recall.columns import Scores
+from memory.recall.columns import Integers, Mask, Scores
 from memory.recall.corpus import Corpus
 from memory.records import Kind
 
@@ -11,32 +11,49 @@ PAUSE_SECONDS = 30 * 60
 
 # The shares of a message's relevance that pass to others in its sitting.
 REACH = 2
-TO_NEIGHBOURS = 0.15
-TO_ANSWER = 0.2
-TO_SITTING = 0.4
+TO_NEIGHBOURS = 0.35
+TO_ANSWER = 0.35
+TO_SITTING = 0.35
 
 
-def lent_by_neighbours(corpus: Corpus, relevance: Scores) -> tuple[Scores, Scores]:
-    """What each memory gains from those beside it, and from the best of its sitting."""
-    columns = corpus.columns
-    # A fact or a digest is a sitting by itself.
-    alone = corpus.of_kind(Kind.FACT) | corpus.of_kind(Kind.DIGEST)
-    threads = np.where(alone, columns.key, columns.thread)
-    order = np.lexsort((columns.order, threads))
-    threads, at, lent = threads[order], columns.at[order], relevance[order]
+class Sittings:
+    """The corpus in the order it was said, cut where the thread changes or pauses."""
 
-    opens = np.ones(len(order), np.bool_)
-    opens[1:] = (threads[1:] != threads[:-1]) | (abs(at[1:] - at[:-1]) > PAUSE_SECONDS)
-    sittings = opens.cumsum() - 1
+    def __init__(self, corpus: Corpus) -> None:
+        columns = corpus.columns
+        # A fact or a digest is a sitting by itself.
+        alone = corpus.of_kind(Kind.FACT) | corpus.of_kind(Kind.DIGEST)
+        threads = np.where(alone, columns.key, columns.thread)
+        self._rows = np.lexsort((columns.order, threads))
+        self._places = np.empty_like(self._rows)
+        self._places[self._rows] = np.arange(len(corpus))
 
-    near = np.zeros(len(order))
-    near[1:] = TO_ANSWER * (lent * columns.asks[order])[:-1] * ~opens[1:]
-    for step in range(1, REACH + 1):
-        share = TO_NEIGHBOURS * (sittings[step:] == sittings[:-step])
-        near[step:] += share * lent[:-step]
-        near[:-step] += share * lent[step:]
-    best = np.maximum.reduceat(lent, opens.nonzero()[0])
+        threads, at = threads[self._rows], columns.at[self._rows]
+        self._opens = np.ones(len(corpus), np.bool_)
+        self._opens[1:] = (threads[1:] != threads[:-1]) | (abs(at[1:] - at[:-1]) > PAUSE_SECONDS)
+        self._sittings = self._opens.cumsum() - 1
+        self._asks = columns.asks[self._rows]
 
-    beside, around = np.empty((2, len(order)))
-    beside[order], around[order] = near, TO_SITTING * best[sittings]
-    return beside, around
+    def from_neighbours(self, relevance: Scores) -> Scores:
+        lent = relevance[self._rows]
+        gained = np.zeros(len(lent))
+        gained[1:] = TO_ANSWER * (lent * self._asks)[:-1] * ~self._opens[1:]
+        for step in range(1, REACH + 1):
+            share = TO_NEIGHBOURS * (self._sittings[step:] == self._sittings[:-step])
+            gained[step:] += share * lent[:-step]
+            gained[:-step] += share * lent[step:]
+        return gained[self._places]
+
+    def from_the_best(self, relevance: Scores) -> Scores:
+        best = np.maximum.reduceat(relevance[self._rows], self._opens.nonzero()[0])
+        gained: Scores = TO_SITTING * best[self._sittings[self._places]]
+        return gained
+
+    def echoes(self, terms: Integers, rows: Integers) -> Mask:
+        """Which of these uses of a term come after another in the same sitting."""
+        places = self._places[rows]
+        order = (terms * len(self._rows) + places).argsort()
+        terms, sittings = terms[order], self._sittings[places[order]]
+        echoes = np.zeros(len(rows), np.bool_)
+        echoes[order[1:]] = (terms[1:] == terms[:-1]) & (sittings[1:] == sittings[:-1])
+        return echoes

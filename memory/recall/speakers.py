@@ -8,7 +8,8 @@ from memory.recall.columns import Mask, among, speaker_term
 from memory.recall.corpus import Corpus
 from memory.recall.question import Question
 from memory.recall.reading import Reading
-from memory.recall.spelling import roots, split
+from memory.recall.spelling import roots
+from memory.recall.vocabulary import names_in
 from memory.records import Kind
 
 
@@ -30,11 +31,7 @@ def speakers_meant(corpus: Corpus, question: Question, reading: Reading) -> Spea
     for index in np.flatnonzero(np.bincount(which[human[rows]])).tolist():
         word, theirs = words[index], rows[which == index]
         # People rarely name themselves: when Cat Lover asks about a cat, it is a cat.
-        if word in _capitalised(question.text) or not askers[theirs].all():
+        if word in names_in(question.text) or not askers[theirs].all():
             meant[theirs] = True
             names[roots([word])[0]] = len(theirs)
     return Speakers(meant & human, names)
-
-
-def _capitalised(text: str) -> list[str]:
-    return split(" ".join(word for word in text.split() if word != word.lower()))

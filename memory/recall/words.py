@@ -1,16 +1,15 @@
 """Comparing texts by their words."""
 
 from memory.recall.spelling import fold, roots, split, stems
-from memory.recall.vocabulary import filler_among
+from memory.recall.vocabulary import filler_in
 
 __all__ = ["Phrase", "fold", "mentions", "terms"]
 
 
 def terms(text: str) -> list[str]:
     """The content words, without accents or endings."""
-    words = split(text)
-    filler = filler_among(words)
-    return roots([word for word in words if word not in filler])
+    filler = filler_in(text)
+    return roots([word for word in split(text) if word not in filler])
 
 
 def mentions(text: str, words: str) -> bool:
@@ -24,7 +23,7 @@ class Phrase:
     def __init__(self, words: str) -> None:
         # What was typed without a space (an address, a date, 北京) has to occur in one piece.
         pieces = [piece for piece in map(split, words.split()) if piece]
-        filler = filler_among([word for piece in pieces for word in piece])
+        filler = filler_in(words)
         content = [piece for piece in pieces if not filler.issuperset(piece)] or pieces
         self._pieces = [stems(piece) for piece in content]
         self.roots = [root for piece in content for root in roots(piece)]

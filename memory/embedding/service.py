@@ -39,7 +39,8 @@ class Embeddings:
         try:
             async with asyncio.timeout(PATIENCE_SECONDS):
                 return await self._batcher(text)
-        except TimeoutError:
+        except TimeoutError as error:
+            self._rest(error)
             return None
 
     async def fill(self) -> int:
@@ -90,12 +91,15 @@ class Embeddings:
         except RefusedError:
             return [None] * len(texts)
         except (EmbedderError, TimeoutError) as error:
-            if self._resting_until is None:
-                log.warning("Recall goes by words for now. %s", str(error) or "Embedding is slow.")
-            self._resting_until = asyncio.get_running_loop().time() + REST_SECONDS
+            self._rest(error)
             return [None] * len(texts)
         self._resting_until = None
         return vectors
+
+    def _rest(self, cause: Exception) -> None:
+        if self._resting_until is None:
+            log.warning("Recall goes by words for now. %s", str(cause) or "The embedder is slow.")
+        self._resting_until = asyncio.get_running_loop().time() + REST_SECONDS
 
     def _probe_when_rested(self, resting_until: float) -> None:
         """In the background, so that no turn waits to learn that it is still down."""

@@ -9,7 +9,7 @@ from pymongo.operations import SearchIndexModel
 
 from memory.audience import Scope
 from memory.batching import Document, Reader
-from memory.embedding.vectors import Vector, cosine, pack, unpack
+from memory.embedding.vectors import EmbedderError, Vector, cosine, pack, unpack
 from memory.recall.columns import among
 from memory.recall.corpus import Corpus
 from memory.recall.meaning import Meaning
@@ -19,9 +19,9 @@ from memory.store import MongoStore
 log = logging.getLogger(__name__)
 
 INDEX_NAME = "recall"
-FILTERED_FIELDS = ("shelves", "model", "value.kind")
+FILTERED_FIELDS = ("owner", "audience", "model", "value.kind")
 CANDIDATES = 200
-OVERSAMPLING = 10
+OVERSAMPLING = 20
 RECENT = 100
 """So many of the latest are compared in process, since the index lags behind writes."""
 
@@ -39,10 +39,11 @@ def index_definition(dimensions: int) -> Document:
 
 
 def pipeline(scope: Scope, vector: Vector, model: str) -> list[Document]:
-    readable: list[Document] = [{"shelves": {"$in": list(scope.shelves)}}]
+    shelves = {"$in": list(scope.shelves)}
+    readable: list[Document] = [{"owner": shelves}, {"audience": shelves}]
     for shelf in scope.linked:
         kinds = [kind.value for kind in Kind if scope.admits_kind(shelf, kind)]
-        readable.append({"$and": [{"shelves": {"$eq": shelf}}, {"value.kind": {"$in": kinds}}]})
+        readable.append({"$and": [{"owner": {"$eq": shelf}}, {"value.kind": {"$in": kinds}}]})
     search = {
         "index": INDEX_NAME,
         "path": "vector",
@@ -71,6 +72,9 @@ class AtlasNearness:
                 await collection.create_search_index(index)
             elif _shape(existing[0]["latestDefinition"]) != _shape(definition):
                 await collection.update_search_index(INDEX_NAME, definition)
+        except EmbedderError:
+            if not existing:  # With an index, an embedder that is down is no reason not to start.
+                raise
         except OperationFailure as error:
             if error.code != INDEX_ALREADY_EXISTS:  # Another process was quicker.
                 raise SearchUnavailableError(

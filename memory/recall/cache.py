@@ -1,14 +1,14 @@
 """The shelves in use, kept in step with the database through the shelf log."""
 
 import asyncio
-from collections.abc import Collection, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Sequence
 from dataclasses import dataclass
-from functools import partial
 
+import numpy as np
 from cachetools import LRUCache
 
 from memory.batching import Document, Reader
-from memory.recall.columns import KIND_CODES, PROJECTION, among
+from memory.recall.columns import KIND_CODES, PROJECTION, Columns, Mask, among, stamp_of
 from memory.recall.effort import compute
 from memory.recall.segment import MAX_ROWS, Segment
 from memory.shelves import Changes
@@ -17,6 +17,7 @@ from memory.store import MongoStore
 LARGE_SHELVES = 2
 """How many are kept beside the bound, of those that would take over half of it."""
 
+PAGE = 512
 SHELF_OVERHEAD_BYTES = 1500
 ROWS_PER_DOCUMENT = 200  # Indexing one text costs about as much as searching this many rows.
 
@@ -55,52 +56,67 @@ class ShelfCache:
 
     async def _update(self, name: str, shelf: Shelf | None, changes: Changes) -> Shelf:
         if shelf is None or changes.ids is None:
-            return await self._join_load(name, changes.version)
+            return await self._join_load(name, shelf, changes.version)
         ids = set(changes.ids)
-        documents = [
-            document
-            for document in await self._documents.many(ids)
-            if document["value"].get("kind") in KIND_CODES
-        ]
-        rows = sum(map(len, shelf.segments)) + ROWS_PER_DOCUMENT * len(documents)
-        segments = await compute(rows, partial(self._replace, shelf.segments, ids, documents))
-        return self._keep(name, Shelf(changes.version, segments))
+        segments = await _only(shelf.segments, lambda columns: ~among(columns.key, ids))
+        return self._keep(name, Shelf(changes.version, await self._with_ids(segments, ids)))
 
-    def _replace(
-        self, segments: Sequence[Segment], ids: set[str], documents: list[Document]
-    ) -> list[Segment]:
-        kept = []
-        for segment in segments:
-            changed = among(segment.columns.key, ids)
-            if not changed.all():
-                kept.append(segment.only(~changed) if changed.any() else segment)
-        if documents:
-            added = Segment.of(documents, self._store.embedder.name)
-            fits = kept and len(kept[-1]) + len(added) <= MAX_ROWS
-            kept.append(kept.pop().joined(added) if fits else added)
-        return kept
-
-    async def _join_load(self, name: str, version: int) -> Shelf:
+    async def _join_load(self, name: str, old: Shelf | None, version: int) -> Shelf:
         """One load serves all who wait for it, and outlives a turn that gives up."""
         if name not in self._loading:
-            self._loading[name] = asyncio.create_task(self._load(name, version))
+            self._loading[name] = asyncio.create_task(self._load(name, old, version))
         shelf = await asyncio.shield(self._loading[name])
         if shelf.version >= version:
             return shelf
         changes = await self._store.shelves.since({name: shelf.version})
         return await self._update(name, shelf, changes[name])
 
-    async def _load(self, name: str, version: int) -> Shelf:
-        query = {"shelves": name, "value.kind": {"$in": list(KIND_CODES)}}
-        segments = []
+    async def _load(self, name: str, old: Shelf | None, version: int) -> Shelf:
         try:
-            async with self._store.collection.find(query, self._projection, batch_size=512) as rest:
-                while documents := await rest.to_list(MAX_ROWS):
-                    build = partial(Segment.of, documents, self._store.embedder.name)
-                    segments.append(await compute(ROWS_PER_DOCUMENT * len(documents), build))
+            segments = await (self._reconciled(name, old) if old else self._whole(name))
         finally:
             del self._loading[name]
         return self._keep(name, Shelf(version, segments))
+
+    async def _whole(self, name: str) -> list[Segment]:
+        segments: list[Segment] = []
+        async for documents in self._pages(name, self._projection):
+            segments = await self._with(segments, documents)
+        return segments
+
+    async def _reconciled(self, name: str, old: Shelf) -> list[Segment]:
+        """When the log no longer tells what changed. Reading is far cheaper than indexing anew."""
+        missing = {stamp for segment in old.segments for stamp in segment.columns.stamp.tolist()}
+        changed = []
+        async for documents in self._pages(name, PROJECTION):
+            stamps = {stamp_of(document): document["_id"] for document in documents}
+            changed += [id_ for stamp, id_ in stamps.items() if stamp not in missing]
+            missing.difference_update(stamps)
+        gone = np.array(list(missing), np.int64)
+        segments = await _only(old.segments, lambda columns: ~np.isin(columns.stamp, gone))
+        for start in range(0, len(changed), PAGE):
+            segments = await self._with_ids(segments, changed[start : start + PAGE])
+        return segments
+
+    async def _pages(self, name: str, projection: Document) -> AsyncIterator[list[Document]]:
+        query = {"shelves": name, "value.kind": {"$in": list(KIND_CODES)}}
+        async with self._store.collection.find(query, projection, batch_size=PAGE) as cursor:
+            while documents := await cursor.to_list(PAGE):
+                yield documents
+
+    async def _with_ids(self, segments: list[Segment], ids: Collection[str]) -> list[Segment]:
+        documents = await self._documents.many(ids)
+        memories = [doc for doc in documents if doc["value"].get("kind") in KIND_CODES]
+        return await self._with(segments, memories) if memories else segments
+
+    async def _with(self, segments: list[Segment], documents: list[Document]) -> list[Segment]:
+        def extended() -> list[Segment]:
+            added = Segment.of(documents, self._store.embedder.name)
+            if segments and len(segments[-1]) + len(added) <= MAX_ROWS:
+                return [*segments[:-1], segments[-1].joined(added)]
+            return [*segments, added]
+
+        return await compute(ROWS_PER_DOCUMENT * len(documents), extended)
 
     def _keep(self, name: str, shelf: Shelf) -> Shelf:
         is_large = shelf.size > self._small.maxsize / 2
@@ -108,3 +124,11 @@ class ShelfCache:
         home[name] = shelf
         other.pop(name, None)
         return shelf
+
+
+async def _only(segments: Sequence[Segment], keep: Callable[[Columns], Mask]) -> list[Segment]:
+    def filtered() -> list[Segment]:
+        masks = ((segment, keep(segment.columns)) for segment in segments)
+        return [s if kept.all() else s.only(kept) for s, kept in masks if kept.any()]
+
+    return await compute(sum(map(len, segments)), filtered)

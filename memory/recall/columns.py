@@ -29,6 +29,7 @@ class Columns(NamedTuple):
     """One row for each memory. Names are hashed, and times are in seconds."""
 
     key: Integers
+    stamp: Integers
     owner: Integers
     thread: Integers
     kind: Integers
@@ -58,6 +59,7 @@ def row_of(document: Document, words: list[str]) -> tuple[int, ...]:
     is_profile = value.get("category") == "profile"
     return (
         hash(document["_id"]),
+        stamp_of(document),
         hash(document["owner"]),
         hash(value["thread"]),
         KIND_CODES[value["kind"]],
@@ -74,6 +76,12 @@ def row_of(document: Document, words: list[str]) -> tuple[int, ...]:
         3 if value.get("pinned") else 2 if value.get("trait") else int(is_profile),
         value.get("until") is not None,
     )
+
+
+def stamp_of(document: Document) -> int:
+    """Changes with anything that is cached of it. A new vector comes with a new model or time."""
+    fields = (document["_id"], document.get("model"), document["updated_at"])
+    return hash((*fields, *document["value"].items()))
 
 
 def terms_of(document: Document, words: list[str]) -> list[str]:

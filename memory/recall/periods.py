@@ -1,6 +1,7 @@
 """The stretch of the past that a text names, in English or Vietnamese."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
@@ -178,11 +179,15 @@ _SINCE = re.compile(r"\b(?:since|ke tu|tu) (?:the |ngay )?$")
 # Nearly every message has none of these, and is spared the patterns.
 _CLUES = {*_MONTHS, *_WEEKDAYS, *(name for name in _UNITS if len(name) > 1)}
 _CLUES |= {name.split()[-1] for name in (*_DAYS_BACK, *_WEEKDAYS)} | {"weekend"}
+# Without their accents these would read as dates: "tôi qua" (I came by) as "tối qua" (last night).
+_LOOK_ALIKES = re.compile(r"\b(tôi|tới|thắng|thẳng|tuấn|quá|quà|quả|bây|thư|thử|đầu tư|nam này)\b")
 _WORD_OR_DIGIT = re.compile(r"[a-z]+|\d")
 
 
 def period_in(text: str, now: datetime) -> Period | None:
     """In the time zone of `now`. Weeks start on Monday, and 9/3 is in March."""
+    if not text.isascii():
+        text = _LOOK_ALIKES.sub("_", unicodedata.normalize("NFC", text).lower())
     text = " ".join(fold(text).split())
     if not any(word in _CLUES or word.isdigit() for word in _WORD_OR_DIGIT.findall(text)):
         return None

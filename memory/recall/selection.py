@@ -11,8 +11,8 @@ from memory.records import Kind
 LINE_OVERHEAD = 16
 """The least that a date and a speaker add to a quoted text, in characters."""
 
-CROWDING = {Kind.REPLY: 20.0, Kind.SHARED: 6.0}
-"""The points that a memory loses once better ones of its kind would fill the whole budget."""
+FAIR_SHARES = {Kind.REPLY: 0.5, Kind.SHARED: 0.9}
+"""A memory's score falls to nothing as better ones of its kind fill this much of the budget."""
 
 MAX_COPIES = 2
 SHORTLIST = 2000
@@ -25,10 +25,10 @@ def select(corpus: Corpus, rows: Integers, scores: Scores, characters: int) -> I
     order = (-scores).argsort()
     rows, scores = rows[order], scores[order]
     costs = columns.characters[rows] + LINE_OVERHEAD
-    for kind, penalty in CROWDING.items():
+    for kind, share in FAIR_SHARES.items():
         if len(crowd := np.flatnonzero(corpus.of_kind(kind)[rows])):
             ahead = costs[crowd].cumsum() - costs[crowd]
-            scores[crowd] -= penalty * ahead / max(characters, 1)
+            scores[crowd] -= abs(scores[crowd]) * (ahead / (share * max(characters, 1))) ** 2
 
     chosen: list[int] = []
     copies: Counter[int] = Counter()

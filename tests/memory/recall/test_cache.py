@@ -40,14 +40,18 @@ async def test_it_follows_what_another_process_writes_and_removes(world, databas
     assert indexed == [other.id]
 
 
-async def test_it_catches_up_after_more_changes_than_the_log_holds(world):
-    (fern,) = await world.add("my fern is Oxtavia")
+async def test_it_catches_up_after_more_changes_than_the_log_holds(world, indexed):
+    fern, bike, kite = await world.add("my fern is Oxtavia", "a bike", "a kite")
     await world.view()
+    await world.memories.update([bike], {"$set": {"value.text": "a scooter"}})
     await world.memories.remove([fern])
     await world.add("a second fern")
     await world.add_chatter(LOG_LENGTH, embedded=False)
 
     assert await world.ask("fern", embedded=False) == ["a second fern"]
+    assert await world.ask("scooter", embedded=False) == ["a scooter"]
+    assert await world.ask("bike kite", embedded=False) == ["a kite"]
+    assert indexed.count(kite.id) == 1
 
 
 async def test_concurrent_views_share_one_load(world, indexed):

@@ -67,8 +67,9 @@ def row(name, values):
 
 async def run(options, uri, embedder):
     conversations = locomo.read(options.locomo or options.data / "locomo-dev.json")
+    ours = partial(product.rankings, characters=max(BUDGETS), uri=uri, embedder=embedder)
     systems = {
-        "remembot": partial(product.rankings, characters=max(BUDGETS), uri=uri, embedder=embedder),
+        "remembot": ours,
         "dense": partial(baselines.dense, embedder=embedder),
         "BM25": baselines.bm25,
     }
@@ -76,7 +77,8 @@ async def run(options, uri, embedder):
         mem0 = partial(mem0_baseline.rankings, embedder=embedder, python=options.mem0_python)
         await report_locomo(conversations, systems if options.no_mem0 else systems | {"mem0": mem0})
     if "xquad" in options.parts:
-        await report_xquad(xquad.read(options.data), systems)
+        at_once = {"remembot, all in one sitting": lambda c: ours(xquad.in_one_sitting(c))}
+        await report_xquad(xquad.read(options.data), systems | at_once)
     if "speed" in options.parts:
         await report_speed(conversations, uri, embedder)
 

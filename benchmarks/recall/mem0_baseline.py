@@ -1,4 +1,4 @@
-"""mem0's hybrid search, run in an environment of its own: its packages clash with nothing there."""
+"""mem0's hybrid search, run in an environment of its own to keep its packages out of ours."""
 
 import asyncio
 import json

@@ -1,6 +1,7 @@
 """XQuAD: Vietnamese paragraphs, each stored as a message, and three ways to ask for them."""
 
 import json
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from statistics import fmean
 
@@ -22,6 +23,12 @@ def read(folder):
         "without accents": Conversation(turns, _queries(vietnamese, fold)),
         "asked in English": Conversation(turns, _queries(english, str)),
     }
+
+
+def in_one_sitting(conversation):
+    """Harder: every paragraph has neighbours on the same subject."""
+    turns = [replace(turn, at=START) for turn in conversation.turns]
+    return Conversation(turns, conversation.queries)
 
 
 def first_place(conversation, rankings):

@@ -6,6 +6,7 @@ import numpy as np
 import onnxruntime
 from sentencepiece import SentencePieceProcessor
 
+from memory.embedding.accents import AccentGuesser
 from memory.embedding.vectors import Vector, quantise
 
 TOKENIZER, TOKEN_TABLE, TOKEN_SCALES = "sentencepiece.bpe.model", "tokens.npy", "scales.npy"
@@ -18,6 +19,7 @@ _START, _END, _UNKNOWN = 0, 2, 3
 class Encoder:
     def __init__(self, folder: Path) -> None:
         self._tokenizer = SentencePieceProcessor(str(folder / TOKENIZER))
+        self._accents = AccentGuesser(self._tokenizer)
         # Most of the model is this table. Mapped, only the languages in use take memory.
         self._table = np.load(folder / TOKEN_TABLE, mmap_mode="r")
         self._scales = np.load(folder / TOKEN_SCALES)
@@ -29,6 +31,7 @@ class Encoder:
         )
 
     def encode(self, text: str) -> Vector:
+        text = self._accents.restored(text)
         pieces = self._tokenizer.encode(text.encode(errors="replace"))[: MAX_TOKENS - 2]
         # The model numbers its tokens one above SentencePiece, whose 0 is the unknown one.
         ids = [_START, *(piece + 1 if piece else _UNKNOWN for piece in pieces), _END]

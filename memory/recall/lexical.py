@@ -36,6 +36,6 @@ def coverage(
     relative_length = lengths[rows] * (size / max(lengths.sum(), 1))
     damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * relative_length)
     gains = rarity[which] * repeats * (SATURATION + 1) / (repeats + damping)
-    gains[sittings.echoes(which, rows)] *= ECHO
+    gains *= 1 - (1 - ECHO) * sittings.echoes(which, rows) * sittings.dependence[rows]
     shares: Scores = np.bincount(rows, gains, size) / rarity.sum()
     return shares

@@ -29,7 +29,7 @@ TELLS_WHEN = 1.0
 TELLS_WHEN_ASKED = 3.0
 CHANCE = 1.0
 """Relevance up to this is noise, and does not pass to neighbours."""
-MISLEADING_VECTOR_SHARE = 0.3
+MEANING_WITHOUT_A_SUBJECT = 0.3
 
 
 def rank(
@@ -81,7 +81,7 @@ def _relevance(
             # To an embedder, "Thanks, Ann!" is near any question about Ann. Take that much off.
             if len(calling := corpus.having_all([name])) > 1:
                 nearness[calling] -= nearness[calling].sum() / (len(calling) + 1)
-        relevance += nearness * (MISLEADING_VECTOR_SHARE if reading.vector_misleads else 1)
+        relevance += nearness * (MEANING_WITHOUT_A_SUBJECT if reading.only_a_date else 1)
     return relevance
 
 

@@ -12,7 +12,6 @@ from memory.recall.vocabulary import (
     asks_when,
     continues,
     filler_in,
-    is_unaccented_vietnamese,
     speaks_of_self,
 )
 
@@ -54,7 +53,8 @@ class Reading:
     period: Period | None
     asks_when: bool
     about_asker: bool
-    vector_misleads: bool
+    only_a_date: bool
+    """As in "what did I say yesterday?", which has no subject to be near to."""
 
 
 def read(question: Question) -> Reading:
@@ -64,14 +64,10 @@ def read(question: Question) -> Reading:
     wording = Wording(text, (FRAMING | RELATIVE_TIME) if period else FRAMING)
     only_a_date = period is not None and not wording.content
     about_asker = speaks_of_self(wording.words)
-    # Embedders make next to nothing of Vietnamese without its accents.
-    unaccented = len(wording.words) > 2 and is_unaccented_vietnamese(wording.words)
     context = _context(question) if _follows_up(wording, about_asker) and not only_a_date else []
     if only_a_date:
         wording = Wording("")
-    return Reading(
-        wording, context, period, asks_when(text), about_asker, unaccented or only_a_date
-    )
+    return Reading(wording, context, period, asks_when(text), about_asker, only_a_date)
 
 
 def _follows_up(wording: Wording, about_asker: bool) -> bool:

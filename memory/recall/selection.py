@@ -11,7 +11,7 @@ from memory.records import Kind
 LINE_OVERHEAD = 16
 """The least that a date and a speaker add to a quoted text, in characters."""
 
-FAIR_SHARES = {Kind.REPLY: 0.5, Kind.SHARED: 0.9}
+FAIR_SHARES = {Kind.REPLY: 0.5, Kind.SHARED: 0.8}
 """A memory's score falls to nothing as better ones of its kind fill this much of the budget."""
 
 MAX_COPIES = 2

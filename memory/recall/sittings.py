@@ -15,6 +15,10 @@ TO_NEIGHBOURS = 0.35
 TO_ANSWER = 0.35
 TO_SITTING = 0.35
 
+ECHO_REACH = 4
+SELF_CONTAINED_CHARACTERS = 250
+"""The further a text is beyond this length, the less it depends on those around it."""
+
 
 class Sittings:
     """The corpus in the order it was said, cut where the thread changes or pauses."""
@@ -33,6 +37,7 @@ class Sittings:
         self._opens[1:] = (threads[1:] != threads[:-1]) | (abs(at[1:] - at[:-1]) > PAUSE_SECONDS)
         self._sittings = self._opens.cumsum() - 1
         self._asks = columns.asks[self._rows]
+        self.dependence = np.minimum(SELF_CONTAINED_CHARACTERS / (columns.characters + 1), 1) ** 2
 
     def from_neighbours(self, relevance: Scores) -> Scores:
         lent = relevance[self._rows]
@@ -42,7 +47,7 @@ class Sittings:
             share = TO_NEIGHBOURS * (self._sittings[step:] == self._sittings[:-step])
             gained[step:] += share * lent[:-step]
             gained[:-step] += share * lent[step:]
-        return gained[self._places]
+        return gained[self._places] * self.dependence
 
     def from_the_best(self, relevance: Scores) -> Scores:
         best = np.maximum.reduceat(relevance[self._rows], self._opens.nonzero()[0])
@@ -50,10 +55,12 @@ class Sittings:
         return gained
 
     def echoes(self, terms: Integers, rows: Integers) -> Mask:
-        """Which of these uses of a term come after another in the same sitting."""
+        """Which of these uses of a term come shortly after another in the same sitting."""
         places = self._places[rows]
         order = (terms * len(self._rows) + places).argsort()
-        terms, sittings = terms[order], self._sittings[places[order]]
+        terms, places = terms[order], places[order]
+        sittings = self._sittings[places]
+        soon = (places[1:] - places[:-1] <= ECHO_REACH) & (sittings[1:] == sittings[:-1])
         echoes = np.zeros(len(rows), np.bool_)
-        echoes[order[1:]] = (terms[1:] == terms[:-1]) & (sittings[1:] == sittings[:-1])
+        echoes[order[1:]] = (terms[1:] == terms[:-1]) & soon
         return echoes

@@ -93,7 +93,8 @@ def speaks_of_self(words: list[str]) -> bool:
 
 
 def is_unaccented_vietnamese(words: list[str]) -> bool:
-    return "".join(words).isascii() and _is_vietnamese(words)
+    """Of one or two words there is no telling."""
+    return len(words) > 2 and "".join(words).isascii() and _is_vietnamese(words)
 
 
 def names_in(text: str) -> set[str]:

@@ -25,11 +25,20 @@ def exit_codes(monkeypatch, tmp_path):
 
 @pytest.mark.timeout(900)  # The first run fetches the model.
 async def test_the_real_model_knows_one_thing_in_two_languages():
-    texts = ["I have a cat", "Tôi nuôi một con mèo", "The market fell", "", "\ud83d 長" * 5000]
+    texts = [
+        "I have a cat",
+        "Tôi nuôi một con mèo",
+        "minh thich uong ca phe",
+        "I like coffee",
+        "The market fell",
+        "",
+        "\ud83d 長" * 5000,
+    ]
 
-    cat, meo, market, *odd = await LocalEmbedder().embed(texts)
+    cat, meo, unaccented, coffee, market, *odd = await LocalEmbedder().embed(texts)
 
     assert cosine(cat, meo) > 0.8
+    assert cosine(unaccented, coffee) > 0.6
     assert cosine(cat, market) < 0.2
     assert [len(vector) for vector in odd] == [384, 384]
 

@@ -55,6 +55,15 @@ async def test_an_answer_is_found_by_its_question_in_the_same_thread_only(world)
     assert await world.ask("holiday", embedded=False) == ["Where is the holiday?", "Lisbon!"]
 
 
+async def test_a_long_text_stands_on_its_own_words(world):
+    texts = [text.ljust(900, ".") for text in ("a kite", "a bike", "a red kite", "a red fern")]
+    await world.add(*texts, thread="chat")
+
+    found = await world.ask("red kite", embedded=False, characters=4000)
+
+    assert (found[0], found[-1]) == (texts[2], texts[1])
+
+
 @pytest.mark.parametrize(
     ("question", "expected"),
     [("what do I play?", "oboe"), ("mình play gì nhỉ", "oboe"), ("what does bình play?", "drums")],

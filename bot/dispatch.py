@@ -11,7 +11,7 @@ from adapters.errors import (
     PrivateChatClosedError,
     UndeliverableError,
 )
-from adapters.incoming import Command, Deletion, Edit, Message, Press
+from adapters.incoming import Address, Command, Deletion, Edit, Message, Press
 from adapters.outgoing import Reply
 from bot import learning, revisions
 from bot.caller import Caller, RefusalError
@@ -21,7 +21,7 @@ from bot.metrics import ERRORS
 from bot.models.failures import ModelError
 from bot.queue.courier import Courier
 from bot.queue.jobs import Claim, ClaimLostError
-from bot.queue.tasks import Handle, Learn, Notify, Remind
+from bot.queue.tasks import Handle, Learn, Notify, Remind, Unreadable
 from bot.reminders.firing import fire
 from bot.services import Services
 from bot.texts import Texts
@@ -40,13 +40,13 @@ async def perform(services: Services, claim: Claim) -> None:
     if isinstance(task, Learn):
         await learning.learn(services, claim, task.thread)
         return
-    courier = Courier(claim, services.platforms[task.address.platform].outlet(task.address))
     try:
-        if claim.job.attempts < MAX_ATTEMPTS:
-            await _reply(services, claim, courier, task)
-            await claim.finish()
+        if isinstance(task, Unreadable) or claim.job.attempts >= MAX_ATTEMPTS:
+            log.error("A job is given up", extra={"job": claim.job.id, "kind": task.type})
+            await _apologise(services, claim)
         else:
-            await _apologise(services, claim, courier, task)
+            await _reply(services, claim, task)
+            await claim.finish()
     except ClaimLostError:
         raise
     except UndeliverableError as error:
@@ -54,7 +54,7 @@ async def perform(services: Services, claim: Claim) -> None:
         log.warning("A reply cannot be delivered", extra={"cause": describe(error)})
         await claim.finish(failed=True)
     except (PlatformUnavailableError, MisconfiguredError) as error:
-        await _try_later(services, claim, courier, task, error)
+        await _try_later(services, claim, error)
     except Exception as error:
         outage = is_outage(error)
         ERRORS.labels("database" if outage else "job").inc()
@@ -65,15 +65,18 @@ async def perform(services: Services, claim: Claim) -> None:
             await claim.finish(failed=True)
 
 
-async def _reply(
-    services: Services, claim: Claim, courier: Courier, task: Handle | Notify | Remind
-) -> None:
+def _courier(services: Services, claim: Claim, address: Address) -> Courier:
+    return Courier(claim, services.platforms[address.platform].outlet(address))
+
+
+async def _reply(services: Services, claim: Claim, task: Handle | Notify | Remind) -> None:
+    courier = _courier(services, claim, task.address)
     match task:
         case Notify(key=key):
-            texts = await _texts(services, task)
+            texts = await _texts(services, task.address, task.language)
             await courier.send(Reply(texts(key, **task.values)) if key else None)
         case Remind():
-            await courier.send(await fire(services, task, await _texts(services, task)))
+            await courier.send(await fire(services, task, await _texts(services, task.address)))
         case Handle():
             caller = await Caller.of(services, task, claim.job.order)
             await _note_language(caller)
@@ -111,30 +114,26 @@ async def _note_language(caller: Caller) -> None:
         await caller.services.people.change(person.id, guessed_language=guess)
 
 
-async def _texts(services: Services, task: Handle | Notify | Remind) -> Texts:
-    if isinstance(task, Handle):
-        return (await Caller.of(services, task, 0)).texts
-    person = await services.people.get(task.address.user)
-    given = task.language if isinstance(task, Notify) else None
+async def _texts(services: Services, address: Address, given: str | None = None) -> Texts:
+    person = await services.people.get(address.user)
     language = given or person.language or person.guessed_language
     return Texts(language or services.settings.default_language)
 
 
-async def _apologise(
-    services: Services, claim: Claim, courier: Courier, task: Handle | Notify | Remind
-) -> None:
-    if not isinstance(task, Handle) or task.event.awaits_reply:
-        await courier.send(Reply((await _texts(services, task))("failures.general")))
+async def _apologise(services: Services, claim: Claim) -> None:
+    task = claim.job.task
+    if task.address and (not isinstance(task, Handle) or task.event.awaits_reply):
+        texts = Texts(services.settings.default_language)
+        with suppress(Exception):  # The person's record may be the very thing that is broken.
+            if isinstance(task, Handle):
+                texts = (await Caller.of(services, task, 0)).texts
+            else:
+                texts = await _texts(services, task.address)
+        await _courier(services, claim, task.address).send(Reply(texts("failures.general")))
     await claim.finish(failed=True)
 
 
-async def _try_later(
-    services: Services,
-    claim: Claim,
-    courier: Courier,
-    task: Handle | Notify | Remind,
-    error: Exception,
-) -> None:
+async def _try_later(services: Services, claim: Claim, error: Exception) -> None:
     ERRORS.labels("platform").inc()
     log.warning("A reply has to wait", extra={"cause": describe(error)})
     setbacks = claim.job.setbacks
@@ -145,6 +144,6 @@ async def _try_later(
     if setbacks >= SETBACKS_BEFORE_APOLOGY and not asked_wait:
         # If an apology gets through, the platform is up and it is this reply that it will not take.
         with suppress(PlatformError):
-            await _apologise(services, claim, courier, task)
+            await _apologise(services, claim)
             return
     await claim.release(asked_wait or min(2**setbacks / 2, 120))

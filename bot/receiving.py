@@ -25,6 +25,7 @@ async def receive(
             try:
                 await _hear(platform, logged_in, inbox, leases)
             except MisconfiguredError as error:
+                logged_in.pop(platform.name, None)  # Its jobs wait for a process that can send.
                 if len(platforms) > 1:
                     log.error(
                         "A platform is off", extra={"platform": platform.name, "cause": str(error)}

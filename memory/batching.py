@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any, Generic, TypeVar
 
+from bson.errors import BSONError
 from pymongo import DeleteMany, DeleteOne, UpdateMany, UpdateOne
 from pymongo.asynchronous.collection import AsyncCollection
 from pymongo.errors import BulkWriteError
@@ -20,6 +21,8 @@ Request = TypeVar("Request")
 Result = TypeVar("Result")
 
 DUPLICATE_KEY = 11000
+UNSTORABLE = (BSONError, OverflowError, UnicodeEncodeError)
+"""What the driver raises for a value that BSON cannot hold."""
 MAX_KEYS_PER_QUERY = 20_000  # Keeps a query far below MongoDB's 16 MB.
 
 
@@ -90,7 +93,7 @@ class Reader:
 
 
 class Writer:
-    """Applies writes to a collection in the order they were asked for."""
+    """Applies writes in the order they were asked for. A bad one fails only its own caller."""
 
     def __init__(self, collection: Collection) -> None:
         self._collection = collection
@@ -103,18 +106,32 @@ class Writer:
         """
         return await self._batcher(writes) if writes else True
 
-    async def _serve(self, requests: list[Sequence[Write]]) -> list[bool]:
-        writes = list(chain.from_iterable(requests))
-        countable = all(isinstance(write, UpdateOne | DeleteOne) for write in writes)
-        while writes:
+    async def _serve(self, requests: list[Sequence[Write]]) -> list[bool | Exception]:
+        try:
+            return await self._together(requests)
+        except UNSTORABLE as error:
+            if len(requests) == 1:
+                return [error]
+        # The driver does not say whose value it was, so each caller goes alone.
+        return [result for writes in requests for result in await self._serve([writes])]
+
+    async def _together(self, requests: list[Sequence[Write]]) -> list[bool | Exception]:
+        results: list[bool | Exception] = [False] * len(requests)
+        left = [(caller, write) for caller, writes in enumerate(requests) for write in writes]
+        countable = all(isinstance(write, UpdateOne | DeleteOne) for _, write in left)
+        while left:
             try:
-                result = await self._collection.bulk_write(writes)
+                result = await self._collection.bulk_write([write for _, write in left])
             except BulkWriteError as error:
-                failures = error.details["writeErrors"]
-                if not failures or failures[0]["code"] != DUPLICATE_KEY:
+                if error.details["writeConcernErrors"]:
                     raise
-                countable, writes = False, writes[failures[0]["index"] + 1 :]
+                failure = error.details["writeErrors"][0]
+                (culprit, _), *left = left[failure["index"] :]
+                countable = False
+                if failure["code"] != DUPLICATE_KEY:
+                    results[culprit] = error
+                    left = [(caller, write) for caller, write in left if caller != culprit]
             else:
                 found = result.matched_count + result.upserted_count + result.deleted_count
-                return [countable and found == len(writes)] * len(requests)
-        return [False] * len(requests)
+                return [True] * len(requests) if countable and found == len(left) else results
+        return results

@@ -15,6 +15,7 @@ Database = AsyncDatabase[Document]
 CLIENT_OPTIONS: dict[str, Any] = {
     "appname": "remembot",
     "tz_aware": True,
+    "readPreference": "primary",  # Whatever the URI says: a secondary may lack a tombstone.
     "serverSelectionTimeoutMS": 5000,
     "connectTimeoutMS": 5000,
     "socketTimeoutMS": 60_000,
@@ -27,12 +28,15 @@ def connect(uri: str, name: str) -> Database:
 
 
 # What a server, or a router on its behalf, answers while it shuts down or elects a primary.
-_INTERRUPTED = {6, 7, 89, 91, 133, 189, 262, 9001, 10107, 11600, 11601, 11602, 13435, 13436}
+_INTERRUPTED = {6, 7, 89, 91, 133, 134, 189, 202, 262, 9001, 10107, 11600, 11601, 11602}
+_INTERRUPTED |= {13435, 13436}
+_INTERRUPTED |= {43, 175, 237}  # A cursor does not outlive a restart.
 
 
 def is_outage(error: BaseException) -> bool:
     if isinstance(error, BulkWriteError):
-        return all(failure["code"] in _INTERRUPTED for failure in error.details["writeErrors"])
+        codes = {failure["code"] for failure in error.details["writeErrors"]}
+        return bool(error.details["writeConcernErrors"]) or codes <= _INTERRUPTED
     return isinstance(error, ConnectionFailure | WriteConcernError) or (
         isinstance(error, OperationFailure) and error.code in _INTERRUPTED
     )

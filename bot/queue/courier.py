@@ -22,8 +22,8 @@ log = logging.getLogger(__name__)
 class Courier:
     def __init__(self, claim: Claim, outlet: Outlet) -> None:
         self._claim = claim
+        self._job = claim.job
         self._outlet = outlet
-        self._draft = claim.job.draft
         self._streamed = ""
         self._has_words = False
         self._news = asyncio.Event()
@@ -79,9 +79,9 @@ class Courier:
     async def _show_draft(self) -> None:
         await self._claim.save()  # A job that was withdrawn shows nothing more.
         text = without_reasoning(self._streamed, finished=False)
-        shown = await self._outlet.show_draft(text, self._draft) if text else None
-        if shown and shown != self._draft:
-            self._draft = shown
+        shown = await self._outlet.show_draft(text, self._job.draft) if text else None
+        if shown and shown != self._job.draft:
+            self._job.draft = shown
             await self._claim.note_draft(shown)
 
     async def send(self, reply: Reply | None, *, resume: bool = False) -> None:
@@ -89,11 +89,11 @@ class Courier:
         if not self._claim.is_fresh:
             await self._claim.save()
         if reply is None:
-            await self._outlet.withdraw(self._draft)
+            await self._outlet.withdraw(self._job.draft)
             return
-        skip = self._claim.job.parts_sent if resume else 0
+        skip = self._job.parts_sent if resume else 0
         with STAGE_SECONDS.labels("send").time():
-            async for parts_sent in self._outlet.send(reply, skip=skip, draft=self._draft):
+            async for parts_sent in self._outlet.send(reply, skip=skip, draft=self._job.draft):
                 await self._claim.save(parts_sent=parts_sent)
 
 

@@ -6,14 +6,16 @@ import time
 from collections.abc import Callable, Collection, Sequence
 from datetime import UTC, datetime, timedelta
 
-from pymongo import DeleteOne, IndexModel, UpdateMany, UpdateOne
+from pymongo import DeleteOne, IndexModel, UpdateMany, UpdateOne, WriteConcern
+from pymongo.read_concern import ReadConcern
 
-from bot.queue.tasks import Job, Learn, Notify
+from bot.queue.contact import LEASE, SAFE_SECONDS
+from bot.queue.documents import read_job, storable
+from bot.queue.tasks import Job, Learn, Notify, Unreadable
 from memory.batching import Document, Reader, Writer
 from memory.database import Database, through_outages
 from memory.learning.learner import STRETCH_MESSAGES
 
-LEASE = timedelta(seconds=12)
 HEAD_START = timedelta(seconds=0.25)  # For the process that stored a job, over the others.
 QUIET_BEFORE_LEARNING = timedelta(minutes=3)
 FINISHED_LIFE = timedelta(days=7)  # Longer than any platform redelivers.
@@ -29,10 +31,6 @@ class ClaimLostError(Exception):
 
 def _now() -> datetime:
     return datetime.now(UTC)
-
-
-def _job(document: Document) -> Job:
-    return Job.model_validate(document | {"id": document["_id"]})
 
 
 def _finished(failed: bool) -> list[Document]:
@@ -53,7 +51,8 @@ def _learning_due(waiting: Document) -> Document:
 
 class Jobs:
     def __init__(self, database: Database) -> None:
-        self.collection = database["jobs"]
+        # A standalone server otherwise answers before it writes to disk, and a crash loses jobs.
+        self.collection = database.get_collection("jobs", write_concern=WriteConcern("majority"))
         self.write = Writer(self.collection)
         self.by_id = Reader(self.collection, projection={"claim": True})
         self._by_lane = Reader(self.collection, "lane")
@@ -69,6 +68,10 @@ class Jobs:
                 IndexModel("expires", expireAfterSeconds=0),
             ]
         )
+        if await self.collection.database.client.is_mongos:
+            # Shards are asked one by one, so a plain read can see a job and miss an earlier one.
+            at_one_instant = self.collection.with_options(read_concern=ReadConcern("snapshot"))
+            self._by_lane = Reader(at_one_instant, "lane")
 
     @through_outages
     async def add(self, jobs: Sequence[Job]) -> None:
@@ -78,7 +81,7 @@ class Jobs:
             # Spaced out, so that a reply and attachments fit between two messages.
             self._last_order = max(time.time_ns() // 1000 * 1000, self._last_order + 1000)
             platform = job.task.address.platform if job.task.address else NO_PLATFORM
-            task = job.task.model_dump()
+            task = storable(job.task.model_dump())
             fields = {"lane": job.lane, "order": self._last_order, "task": task}
             fields |= {"platform": platform, "due": _now()}
             writes.append(UpdateOne({"_id": job.id}, {"$setOnInsert": fields}, upsert=True))
@@ -109,12 +112,11 @@ class Jobs:
 
     async def in_lane(self, lane: str) -> list[Job]:
         documents = sorted(await self._by_lane.many([lane]), key=lambda job: job.get("order", 0))
-        return [_job(document) for document in documents[:MAX_JOBS_AT_ONCE]]
+        return [read_job(document) for document in documents[:MAX_JOBS_AT_ONCE]]
 
     async def pending(self, query: Document) -> list[Job]:
-        return [
-            _job(job) async for job in self.collection.find(query | PENDING, sort=[("order", 1)])
-        ]
+        documents = self.collection.find(query | PENDING, sort=[("order", 1)])
+        return [read_job(document) async for document in documents]
 
     async def wait_for(self, query: Document, seconds: float) -> list[Job]:
         """Until no pending job matches, or the time is up. Returns those that still do."""
@@ -139,19 +141,12 @@ class Jobs:
         )
         return [lane["_id"] async for lane in lanes]
 
-    @through_outages
-    async def reachable(self) -> None:
-        await self.collection.find_one({"_id": ""})
-
     async def depth(self) -> int:
         return await self.collection.count_documents({"due": {"$lte": _now()}})
 
     async def claim(self, job: Job, followers: Sequence[Job]) -> "Claim | None":
         claim = Claim(self, job, followers)
-        # Unchanged since it was read, or this worker would act on an old picture of it.
-        unchanged = {"_id": job.id, "held_until": job.held_until, "task.type": job.task.type}
-        taken = await claim.write(unchanged, {"$set": claim.lease(), "$inc": {"attempts": 1}})
-        return claim if taken else None
+        return claim if await claim.take() else None
 
     async def withdraw(self, jobs: Sequence[Job]) -> None:
         """Take the text out of jobs, and off whoever is working on them."""
@@ -192,42 +187,52 @@ class Claim:
         self._safe_until = 0.0
         self.ended = False
 
-    def lease(self) -> Document:
-        return {"claim": self.token, "held_until": _now() + LEASE}
-
     @property
     def is_fresh(self) -> bool:
         """Known without asking the database, by the wall clock, which counts a suspension too."""
         return time.time() < self._safe_until
 
+    async def take(self) -> bool:
+        job = self.job
+        # Unchanged since it was read, or this worker would act on an old picture of it.
+        unchanged: Document = {"held_until": job.held_until} | PENDING
+        if not isinstance(job.task, Unreadable):
+            unchanged["task.type"] = job.task.type
+        # Or ours already, by a write whose answer an outage cut off.
+        free = {"_id": job.id, "$or": [unchanged, self._held]}
+        return await self._lease(free, {"attempts": job.attempts + 1})
+
     @through_outages
-    async def write(self, where: Document, change: Document) -> bool:
+    async def _lease(self, where: Document, fields: Document) -> bool:
         asked_at = time.time()
-        held = await self._jobs.write(UpdateOne(where, change))
+        lease = {"claim": self.token, "held_until": _now() + LEASE}
+        held = await self._jobs.write(UpdateOne(where, {"$set": fields | lease}))
         if not held:
             held = (await self._jobs.by_id.one(self.job.id) or {}).get("claim") == self.token
-        self._safe_until = asked_at + LEASE.total_seconds() / 2 if held else 0
+        self._safe_until = asked_at + SAFE_SECONDS if held else 0
         return held
 
     async def save(self, **progress: object) -> None:
         """Record progress, and renew the lease."""
-        if not await self.write(self._held, {"$set": progress | self.lease()}):
+        if not await self._lease(self._held, progress):
             raise ClaimLostError
 
+    @through_outages
     async def note_draft(self, draft: str) -> None:
         """Even if the claim is lost: whoever has the job now must replace or remove the draft."""
         await self._jobs.write(
             UpdateOne({"_id": self.job.id} | PENDING, {"$set": {"draft": draft}})
         )
 
+    @through_outages
     async def release(self, wait: float = 0, *, own_fault: bool = False) -> None:
-        self.ended = True
+        self.ended, self._safe_until = True, 0
         change = {
             "$set": {"held_until": _now() + timedelta(seconds=wait)},
             "$unset": {"claim": ""},
             "$inc": {} if own_fault else {"attempts": -1, "setbacks": 1},
         }
-        await self.write(self._held, change)
+        await self._jobs.write(UpdateOne(self._held, change))
 
     @through_outages
     async def finish(self, *, failed: bool = False) -> None:

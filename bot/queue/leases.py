@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 
 from pymongo.errors import DuplicateKeyError
 
-from bot.queue.jobs import LEASE
-from bot.queue.worker import RENEW_SECONDS
+from bot.queue.contact import LEASE, RENEW_SECONDS, Contact
+from memory.batching import Document
 from memory.database import Database, through_outages
 
 _RETRY_SECONDS = 1.0
@@ -19,6 +19,7 @@ class Leases:
     def __init__(self, database: Database) -> None:
         self._leases = database["leases"]
         self._holder = secrets.token_hex(8)
+        self._contact = Contact()
 
     async def while_held(self, name: str, duty: Callable[[], Coroutine[None, None, None]]) -> None:
         """Carry out the duty whenever this process has its lease, until the duty ends."""
@@ -38,13 +39,17 @@ class Leases:
     @through_outages
     async def _take(self, name: str) -> bool:
         now = datetime.now(UTC)
-        available = {"_id": name, "$or": [{"holder": self._holder}, {"until": {"$lte": now}}]}
+        available: list[Document] = [{"holder": self._holder}]
+        if self._contact.is_settled:
+            available.append({"until": {"$lte": now}})
         lease = {"$set": {"holder": self._holder, "until": now + LEASE}}
         try:
-            await self._leases.update_one(available, lease, upsert=True)
+            await self._leases.update_one({"_id": name, "$or": available}, lease, upsert=True)
+            taken = True
         except DuplicateKeyError:
-            return False
-        return True
+            taken = False
+        self._contact.note_answer()
+        return taken
 
     async def _give_up(self, name: str) -> None:
         with suppress(Exception):  # It runs out by itself.

@@ -44,7 +44,14 @@ class Learn(BaseModel):
     address: None = None
 
 
-Task = Handle | Notify | Remind | Learn
+class Unreadable(BaseModel):
+    """Stands in for a damaged job, or another version's. It has an address if someone waits."""
+
+    type: Literal["unreadable"] = "unreadable"
+    address: Address | None
+
+
+Task = Handle | Notify | Remind | Learn | Unreadable
 
 
 class Answer(BaseModel):
@@ -65,6 +72,8 @@ class Job(BaseModel):
     """Those that crashed or failed by the job's own fault."""
     setbacks: int = 0
     """Those that an outside service put off."""
+    claim: str | None = None
+    """The token of the worker that has it, or that had it until its lease ran out."""
     held_until: AwareDatetime | None = None
     """The end of a worker's lease, or of the wait before a retry."""
     due: AwareDatetime | None = None

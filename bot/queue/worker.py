@@ -6,13 +6,17 @@ from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
 from datetime import UTC, datetime
 
+from pymongo.errors import PyMongoError
+
 from bot.logs import describe
 from bot.metrics import ERRORS
-from bot.queue.jobs import LEASE, Claim, ClaimLostError, Jobs
+from bot.queue.contact import RENEW_SECONDS, Contact
+from bot.queue.jobs import Claim, ClaimLostError, Jobs
+from bot.queue.tasks import Job
 from memory.database import is_outage
 
 SWEEP_SECONDS = 1.0
-RENEW_SECONDS = LEASE.total_seconds() / 4
+HAND_BACK_SECONDS = 1.0
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +30,7 @@ class Worker:
         max_lanes: int,
         grace_seconds: float = 0,
     ) -> None:
-        """`perform` finishes or releases the claim. `platforms` may grow while it runs."""
+        """`perform` finishes or releases the claim. `platforms` may change while it runs."""
         self._grace_seconds = grace_seconds
         self._jobs = jobs
         self._perform = perform
@@ -36,6 +40,7 @@ class Worker:
         self._woken: set[str] = set()
         self._backlog: dict[str, None] = {}
         self._stopping = False
+        self._contact = Contact()
         jobs.listeners.append(self._hear)
 
     def _hear(self, lane: str, platform: str) -> None:
@@ -56,23 +61,22 @@ class Worker:
         """Pick up what other processes stored or left behind, and what has come due."""
         try:
             while True:
-                try:
-                    for lane in await self._jobs.ready_lanes(self._platforms):
-                        if lane not in self._lanes:
-                            self._wake(lane)
-                except Exception as error:
-                    if not is_outage(error):
-                        raise
-                    log.warning("MongoDB is away", extra={"error": describe(error)})
-                    await self._wait_for_database()
+                for lane in await self._ready_lanes():
+                    if lane not in self._lanes:
+                        self._wake(lane)
                 await asyncio.sleep(SWEEP_SECONDS)
         finally:
             await self._stop()
 
-    async def _wait_for_database(self) -> None:
-        await self._jobs.reachable()
-        # Leases ran out meanwhile. Let their holders renew them, or record a reply already sent.
-        await asyncio.sleep(RENEW_SECONDS)
+    async def _ready_lanes(self) -> list[str]:
+        try:
+            lanes = await self._jobs.ready_lanes(self._platforms)
+        except PyMongoError as error:
+            ERRORS.labels("database").inc()
+            log.warning("MongoDB does not answer", extra={"error": describe(error)})
+            return []
+        self._contact.note_answer()
+        return lanes
 
     async def _stop(self) -> None:
         """Let jobs finish for a moment, and hand the rest back."""
@@ -106,16 +110,21 @@ class Worker:
     async def _take_next(self, lane: str) -> bool:
         """Whether to look at the lane again at once."""
         jobs = await self._jobs.in_lane(lane)
-        if not jobs:
+        if not jobs or not self._may_take(jobs[0]):
             return False
-        head, now = jobs[0], datetime.now(UTC)
-        if max(head.held_until or now, head.due or now) > now:
-            return False
-        claim = await self._jobs.claim(head, jobs[1:])
+        claim = await self._jobs.claim(jobs[0], jobs[1:])
         if claim is None:
             return False
         kept = await self._hold(claim)
         return len(jobs) > 1 or not kept
+
+    def _may_take(self, job: Job) -> bool:
+        now, address = datetime.now(UTC), job.task.address
+        return (
+            max(job.held_until or now, job.due or now) <= now
+            and (job.claim is None or self._contact.is_settled)
+            and (address is None or address.platform in self._platforms)
+        )
 
     async def _hold(self, claim: Claim) -> bool:
         """Perform the job while renewing its lease. False if the claim was lost."""
@@ -131,12 +140,17 @@ class Worker:
         except ClaimLostError:
             return False
         except asyncio.CancelledError:
-            work.cancel()
-            with suppress(TimeoutError):
-                async with asyncio.timeout(1):
-                    await asyncio.wait([work])
-                    await claim.release()
+            await _hand_back(claim, work)
             raise
         finally:
             work.cancel()
         return True
+
+
+async def _hand_back(claim: Claim, work: asyncio.Future[None]) -> None:
+    if not claim.ended:  # Else it is recording a reply that is out, and must not be sent again.
+        work.cancel()
+    with suppress(TimeoutError):
+        async with asyncio.timeout(HAND_BACK_SECONDS):
+            await asyncio.wait([work])
+            await claim.release()

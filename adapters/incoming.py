@@ -1,11 +1,18 @@
 """What an adapter makes of a platform's events. Each is stored as a job, so it is plain data."""
 
-from typing import Annotated, Literal, NewType
+import re
+from typing import Annotated, Literal, NewType, Self
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 UserId = NewType("UserId", str)
 ThreadId = NewType("ThreadId", str)
+AttachmentKind = Literal["picture", "voice", "document", "unsupported"]
+
+TYPED_COMMAND = re.compile(r"/(\w+)(?:\s+(.*))?", re.DOTALL)
+"""A command's name and argument, where the platform does not mark them itself."""
+
+_PICTURE_TYPES = {"image/jpeg", "image/png", "image/webp", "image/gif"}  # What vision models read.
 
 
 class Data(BaseModel):
@@ -52,12 +59,27 @@ class Address(Data):
 
 
 class Attachment(Data):
-    kind: Literal["picture", "voice", "document", "unsupported"]
+    kind: AttachmentKind
     name: str
     media_type: str
     size: int | None
     """In bytes, where the platform says."""
     locator: str = Field(repr=False)
+
+    @classmethod
+    def of_file(cls, name: str, media_type: str | None, size: int | None, locator: str) -> Self:
+        media_type = (media_type or "application/octet-stream").partition(";")[0]
+        family = media_type.partition("/")[0]
+        # TypeScript shares its ending with a video format.
+        is_video = family == "video" and not name.endswith((".ts", ".mts"))
+        kind: AttachmentKind = "unsupported" if is_video else "document"
+        if media_type in _PICTURE_TYPES or family == "audio":
+            kind = "voice" if family == "audio" else "picture"
+        return cls(kind=kind, name=name, media_type=media_type, size=size, locator=locator)
+
+    @classmethod
+    def unsupported(cls, name: str) -> Self:
+        return cls(kind="unsupported", name=name, media_type="", size=None, locator="")
 
 
 class Quote(Data):

@@ -1,14 +1,13 @@
 """From a reply's text to Discord's dialect of Markdown, with every character kept."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from markdown_it.tree import SyntaxTreeNode
-from wcwidth import ljust, width
+from rich.cells import cell_len
 
-from adapters.discord.commonmark import PARSER
+from adapters.markdown import Parser, grid, loses_words
 
 MAX_GRID_COLUMNS = 60
 """In characters. A wider code block wraps, which scrambles a table."""
@@ -21,6 +20,7 @@ _MARKUP = re.compile(
     | [\\*_~|`] | (?<=\])\( | <(?=[@\#:/]|\w+:)""",
     re.MULTILINE | re.VERBOSE,
 )
+_PARSER = Parser().disable("image")
 _WRAPPERS = {"em": "*", "strong": "**", "s": "~~"}
 
 
@@ -46,13 +46,11 @@ def from_plain(text: str) -> list[Block]:
 
 def from_markdown(markdown: str) -> list[Block]:
     try:
-        blocks = _blocks(SyntaxTreeNode(PARSER.parse(markdown)).children)
+        blocks = _blocks(SyntaxTreeNode(_PARSER.parse(markdown)).children)
     except RecursionError:  # A model stuck on `*` nests emphasis hundreds deep.
         return from_plain(markdown)
-    # Markdown drops a few things by design, such as the cells beyond a table's header.
     shown = "".join(block.text + (block.language or "") for block in blocks)
-    lost = any(character.isalnum() for character in Counter(markdown) - Counter(shown))
-    return from_plain(markdown) if lost or not shown.strip() else blocks
+    return from_plain(markdown) if loses_words(markdown, shown) or not shown.strip() else blocks
 
 
 def _blocks(nodes: Iterable[SyntaxTreeNode]) -> list[Block]:
@@ -115,17 +113,16 @@ def _tightened(blocks: Iterable[Block]) -> list[Block]:
 def _table(rows: list[list[SyntaxTreeNode]]) -> list[Block]:
     """Discord has no tables: a narrow one becomes a grid, a wide one a paragraph per row."""
     cells = [[_bare(cell) for cell in row] for row in rows]
-    widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
+    lines = grid(cells)
     header, *body = cells
     has_links = any(node.type == "link" for row in rows for cell in row for node in cell.walk())
-    if body and (has_links or sum(widths) + 2 * len(widths) > MAX_GRID_COLUMNS):
+    if body and (has_links or max(map(cell_len, lines)) > MAX_GRID_COLUMNS):
         labels = [f"**{escape(name)}**: " if name else "" for name in header]
         return [
             Block("\n".join(label + _inline(cell) for label, cell in zip(labels, row, strict=True)))
             for row in rows[1:]
         ]
-    grid = [header, ["-" * columns for columns in widths], *body]
-    return _code("\n".join("  ".join(map(ljust, row, widths)).rstrip() for row in grid))
+    return _code("\n".join(lines))
 
 
 def _inline(node: SyntaxTreeNode) -> str:

@@ -7,7 +7,6 @@ import discord
 from discord import app_commands
 
 from adapters.discord import ids
-from adapters.discord.attachments import attachment
 from adapters.discord.failures import translated_failures
 from adapters.discord.menu import CHAT, FILE, MAX_CHOICES, MESSAGE, PRIVATE
 from adapters.discord.messages import replace_tags
@@ -102,7 +101,9 @@ class InteractionReader:
 
     def _attachments(self) -> tuple[Attachment, ...]:
         return tuple(
-            attachment(file["filename"], file.get("content_type"), file["size"], file["url"])
+            Attachment.of_file(
+                file["filename"], file.get("content_type"), file["size"], file["url"]
+            )
             for file in self._resolved("attachments").values()
         )
 

@@ -6,9 +6,9 @@ from collections.abc import Collection, Mapping
 import discord
 
 from adapters.discord import ids
-from adapters.discord.attachments import attachment, sticker
 from adapters.discord.places import administers, asked_in, direct_place, room_place
 from adapters.incoming import (
+    TYPED_COMMAND,
     Address,
     Attachment,
     Command,
@@ -23,7 +23,6 @@ from adapters.incoming import (
 )
 from adapters.outgoing import Menu
 
-_COMMAND = re.compile(r"/(\w+)(?:\s+(.*))?", re.DOTALL)
 _TAG = re.compile(r"<(?:@[!&]?|#)(?P<id>\d+)>|<a?(?P<emoji>:\w+:)\d+>")
 _UNKNOWN_AUTHOR = "someone"  # Discord does not say who wrote a forwarded message.
 
@@ -70,7 +69,7 @@ class MessageReader:
                 forwarded_from=_UNKNOWN_AUTHOR,
                 addressed=addressed,
             )
-        command = _COMMAND.fullmatch(text)
+        command = TYPED_COMMAND.fullmatch(text)
         if addressed and command and (name := command[1].lower()) in self._commands:
             # An argument such as `/allow @ana` needs the tag, since a name is no id.
             typed = replace_tags(message.content, dict.fromkeys(self._my_ids(message), ""))
@@ -164,8 +163,8 @@ def _attachments(message: discord.Message) -> tuple[Attachment, ...]:
     sources: list[discord.Message | discord.MessageSnapshot] = [message, *message.message_snapshots]
     files = (file for source in sources for file in source.attachments)
     return (
-        *(attachment(file.filename, file.content_type, file.size, file.url) for file in files),
-        *(sticker(item.name) for source in sources for item in source.stickers),
+        *(Attachment.of_file(f.filename, f.content_type, f.size, f.url) for f in files),
+        *(Attachment.unsupported(item.name) for source in sources for item in source.stickers),
     )
 
 

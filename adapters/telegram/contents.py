@@ -1,15 +1,12 @@
 """What a Telegram message holds: its words, its files and who first wrote it."""
 
 from collections.abc import Sequence
-from typing import Literal
 
 import telegram
 from telegram import MessageEntity
 
 from adapters.incoming import Attachment
 
-# What vision models read. Any other image sent as a file stays a document.
-PICTURE_TYPES = frozenset({"image/jpeg", "image/png", "image/webp", "image/gif"})
 UNSUPPORTED_MEDIA = (
     "animation",
     "video",
@@ -65,34 +62,26 @@ def _describe(message: telegram.Message) -> str:
 def attachments_of(message: telegram.Message) -> tuple[Attachment, ...]:
     if message.photo:
         largest = max(message.photo, key=lambda size: size.width * size.height)
-        return (_attachment("picture", largest, "photo.jpg", "image/jpeg"),)
+        return (_attachment(largest, "photo.jpg", "image/jpeg"),)
     if message.voice:
-        return (_attachment("voice", message.voice, "voice.ogg", "audio/ogg"),)
+        return (_attachment(message.voice, "voice.ogg", "audio/ogg"),)
     if message.audio:
-        return (_attachment("voice", message.audio, "audio.mp3", "audio/mpeg"),)
+        return (_attachment(message.audio, "audio.mp3", "audio/mpeg"),)
     # Before documents, because an animation fills in `document` too.
     for name in UNSUPPORTED_MEDIA:
         if media := getattr(message, name):
-            return (_attachment("unsupported", media, name),)
-    if document := message.document:
-        is_picture = document.mime_type in PICTURE_TYPES
-        return (_attachment("picture" if is_picture else "document", document, "file"),)
-    return ()
+            return (Attachment.unsupported(getattr(media, "file_name", None) or name),)
+    return (_attachment(message.document, "file"),) if message.document else ()
 
 
 def _attachment(
-    kind: Literal["picture", "voice", "document", "unsupported"],
-    media: telegram.TelegramObject,
+    media: telegram.PhotoSize | telegram.Voice | telegram.Audio | telegram.Document,
     default_name: str,
-    default_type: str = "application/octet-stream",
+    default_type: str | None = None,
 ) -> Attachment:
-    return Attachment(
-        kind=kind,
-        name=getattr(media, "file_name", None) or default_name,
-        media_type=getattr(media, "mime_type", None) or default_type,
-        size=getattr(media, "file_size", None),
-        locator=getattr(media, "file_id", ""),
-    )
+    name = getattr(media, "file_name", None) or default_name
+    media_type = getattr(media, "mime_type", None) or default_type
+    return Attachment.of_file(name, media_type, media.file_size, media.file_id)
 
 
 def name_of(origin: telegram.MessageOrigin) -> str:

@@ -1,14 +1,13 @@
 """A model's Markdown as runs of styled text. What cannot be styled is shown as it was written."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from markdown_it import MarkdownIt
-from markdown_it.rules_inline import StateInline
 from markdown_it.tree import SyntaxTreeNode
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
+
+from adapters.markdown import Parser, grid, loses_words
 
 MAX_GRID_COLUMNS = 42  # About what a phone shows of fixed-width text before it wraps.
 RULE = "⎯" * 10
@@ -41,38 +40,12 @@ _STYLE_OF = {
 
 _MARKUP = re.compile(r"[*_`~\[<>|#\\]|^[ \t]*[-+]", re.MULTILINE)
 _SAFE_URL = re.compile(r"https?://[\w-]+(\.[\w-]+)+(:\d+)?([/?#]\S*)?", re.IGNORECASE)
-_NOT_MARKUP = re.compile(
-    r"""(?<=[A-Za-z0-9)\]]) \* (?=[A-Za-z0-9(\[])   # 2*3*4
-      | (?<=[A-Za-z0-9)]) \*\* (?=[0-9])            # x**2 + y**2
-      | __\w+__                                     # __init__
-      | \\[\\()\[\]{}]                              # \(x\) and \\server
-    """,
-    re.VERBOSE,
-)
 
 
-def _keep_literally(state: StateInline, silent: bool) -> bool:
-    match = _NOT_MARKUP.match(state.src, state.pos, state.posMax)
-    if match is None:
-        return False
-    if not silent:
-        state.pending += match[0]
-    state.pos = match.end()
-    return True
-
-
-class _Parser(MarkdownIt):
-    def __init__(self) -> None:
-        super().__init__("commonmark", {"html": False})
-        self.enable(["table", "strikethrough"]).disable(["entity", "reference"])
-        self.inline.ruler.before("escape", "literal", _keep_literally)
-
+class _Parser(Parser):
     def validateLink(self, url: str) -> bool:  # noqa: N802
         """Any other link stays as text: Telegram rejects a relative one, and `tg://user` pings."""
         return _SAFE_URL.fullmatch(url) is not None
-
-    def normalizeLink(self, url: str) -> str:  # noqa: N802
-        return url
 
 
 _PARSER = _Parser()
@@ -96,10 +69,9 @@ def _blocks(markdown: str) -> Iterator[list[Run]]:
 
 
 def _keeps_words(source: str, runs: Sequence[Run]) -> bool:
-    """Markdown drops a table's surplus cells, a link's title and whatever is nested too deep."""
     styles = [style for run in runs for style in run.styles]
     kept = [run.text for run in runs] + [style.url or style.language or "" for style in styles]
-    return not any(map(str.isalnum, Counter(source) - Counter("".join(kept))))
+    return not loses_words(source, "".join(kept))
 
 
 def _runs(node: SyntaxTreeNode, styles: Styles, indent: str) -> Iterator[Run]:
@@ -163,20 +135,14 @@ def _table(node: SyntaxTreeNode, styles: Styles) -> Iterable[Run]:
     """A fixed-width grid where that fits a phone; otherwise each row as labelled lines."""
     rows = [row.children for section in node.children for row in section.children]
     cells = [[list(_runs(cell, styles, "")) for cell in row] for row in rows]
-    grid = _grid([[_text(cell) for cell in row] for row in cells])
+    lines = grid([[_text(cell) for cell in row] for row in cells])
     links = any(child.type in ("link", "image") for child in node.walk())
-    if len(rows) == 1 or (not links and max(map(cell_len, grid)) <= MAX_GRID_COLUMNS):
-        return [Run("\n".join(grid), _fixed_width(styles, Style("pre")))]
+    if len(rows) == 1 or (not links and max(map(cell_len, lines)) <= MAX_GRID_COLUMNS):
+        return [Run("\n".join(lines), _fixed_width(styles, Style("pre")))]
     headings = [list(_runs(cell, (*styles, BOLD), "")) for cell in rows[0]]
     labels = [[*heading, Run(": ", styles)] if _text(heading) else [] for heading in headings]
     records = (_joined(map(list.__add__, labels, row), Run("\n", styles)) for row in cells[1:])
     return _joined(records, Run("\n\n", styles))
-
-
-def _grid(rows: Sequence[Sequence[str]]) -> list[str]:
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    ruled = [rows[0], ["-" * width for width in widths], *rows[1:]]
-    return [" | ".join(map(set_cell_size, row, widths)).rstrip() for row in ruled]
 
 
 def _text(runs: Iterable[Run]) -> str:

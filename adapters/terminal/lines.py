@@ -3,21 +3,15 @@
 import mimetypes
 import re
 from pathlib import Path
-from typing import Literal
 
-from adapters.incoming import Attachment, Command, Message
+from adapters.incoming import TYPED_COMMAND, Attachment, Command, Message
 from adapters.outgoing import Menu
 
-_COMMAND = re.compile(r"/(\w+)(?:\s+(.*))?", re.DOTALL)
 _FIRST_WORD = re.compile(r"""("[^"]+"|'[^']+'|(?:\\ |\S)+)\s*(.*)""", re.DOTALL)
-_KINDS: dict[str, Literal["picture", "voice"]] = {
-    "image": "picture",
-    "audio": "voice",
-}
 
 
 def parse_line(line: str, menu: Menu) -> Message | Command:
-    command = _COMMAND.fullmatch(line)
+    command = TYPED_COMMAND.fullmatch(line)
     if command is None or line == "/chat":
         return Message(text=line)
     name, argument = command[1].lower(), command[2] or ""
@@ -46,11 +40,5 @@ def _attachment_at(typed_path: str) -> Attachment | None:
             return None
     except (OSError, RuntimeError):  # Too long to be a path, or `~name` is no one's home.
         return None
-    media_type = mimetypes.guess_type(path.name)[0] or "application/octet-stream"
-    return Attachment(
-        kind=_KINDS.get(media_type.partition("/")[0], "document"),
-        name=path.name,
-        media_type=media_type,
-        size=path.stat().st_size,
-        locator=str(path),
-    )
+    media_type, _ = mimetypes.guess_type(path.name)
+    return Attachment.of_file(path.name, media_type, path.stat().st_size, str(path))

@@ -7,7 +7,9 @@ from rich.console import Console, ConsoleOptions
 from rich.markdown import Markdown, MarkdownElement, TableElement
 from rich.table import Table
 
-from adapters.discord.commonmark import PARSER
+from adapters.markdown import Parser
+
+_PARSER = Parser().disable("image")
 
 
 class _FoldingTable(TableElement):
@@ -27,7 +29,7 @@ class ModelMarkdown(Markdown):
 
     def __init__(self, text: str) -> None:
         super().__init__("", hyperlinks=False)
-        self.parsed = PARSER.parse(text)
+        self.parsed = _PARSER.parse(text)
         for block in self.parsed:
             for token in block.children or ():
                 if token.type == "softbreak":  # In a chat, a new line is meant.

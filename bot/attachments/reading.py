@@ -13,7 +13,6 @@ from bot.models.endpoint import Request
 
 MAX_FILE_MEGABYTES = 20  # The most that Telegram lets a bot download.
 MAX_PICTURE_MEGABYTES = 10
-_PICTURE_TYPES = {"image/jpeg", "image/png", "image/webp", "image/gif"}
 
 _DESCRIBE = (
     "Describe this picture in up to 80 words of {language}, so that it can be found again later. "
@@ -50,7 +49,7 @@ def refusal_of(error: UnreadableError, name: str) -> RefusalError:
 
 async def read_attachment(caller: Caller, attachment: Attachment) -> Picture | str:
     name, media_type = attachment.name, attachment.media_type
-    if attachment.kind == "picture" and media_type in _PICTURE_TYPES:
+    if attachment.kind == "picture":
         content = await download(caller, attachment, MAX_PICTURE_MEGABYTES)
         return Picture(f"data:{media_type};base64,{base64.b64encode(content).decode()}")
     if attachment.kind not in ("voice", "document"):

@@ -38,7 +38,7 @@ def units(text):
         ("[docs](https://a.example/x_y)", "[docs](<https://a.example/x_y>)"),
         ("see https://a.example/x_y.", "see <https://a.example/x_y>."),
         ("[a_b](https://a.example) [c](d.md)", r"a\_b (<https://a.example>) c (d.md)"),
-        ("|a|漢字|\n|-|-|\n|**long**|1|", "```\na     漢字\n----  ----\nlong  1\n```"),
+        ("|a|漢字|\n|-|-|\n|**long**|1|", "```\na    | 漢字\n---- | ----\nlong | 1\n```"),
         (f"|k|v|\n|-|-|\n|a|{'x' * 70}|", f"**k**: a\n**v**: {'x' * 70}"),
         ("````\n```\n````", "```\n`\u200b`\u200b`\n```"),
         ("a || b || c", r"a \|\| b \|\| c"),

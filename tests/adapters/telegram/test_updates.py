@@ -162,7 +162,7 @@ async def test_kinds_of_attachment(telegram, ana, contents):
         ("voice", "audio/mpeg"),
         ("picture", "image/png"),
         ("document", "application/pdf"),
-        ("unsupported", "application/octet-stream"),
+        ("unsupported", ""),
     ]
 
 

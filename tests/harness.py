@@ -8,8 +8,8 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-
 from bot import app
+from bot.queue.jobs import NO_PLATFORM
 from bot.resources import Resources, embedder_for
 from bot.settings import Settings
 from memory.records import Kind, Memory
@@ -90,8 +90,14 @@ class Bot:
     async def idle(self):
         """Until every update is stored, and every job that is due is done."""
         await self.telegram.confirmed()
-        due = {"due": {"$lte": datetime.now(UTC)}}
-        await until(lambda: self._has_no("jobs", due))
+        await until(self._has_no_due_job)
+
+    async def _has_no_due_job(self):
+        due = await self.database.jobs.find({"due": {"$lte": datetime.now(UTC)}}).to_list()
+        learning = [job["lane"] for job in due if job["platform"] == NO_PLATFORM]
+        for lane in learning if self.copies else ():
+            self.services.jobs._announce(lane, NO_PLATFORM)  # Sooner than the next sweep.
+        return not due
 
     async def learn(self):
         """Learn now what would be learnt after some quiet minutes."""

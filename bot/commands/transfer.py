@@ -1,6 +1,7 @@
 """/export and /import."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
@@ -74,8 +75,10 @@ def _identity(memory: Memory | Entry) -> int:
 async def _store(caller: Caller, entries: Sequence[Entry]) -> int:
     """Everything goes to the person's private audience: a file cannot put words in a room."""
     services = caller.services
-    pages = services.memories.pages({"shelves": {"$in": caller.person.accounts}})
-    known = {_identity(memory): memory.id async for page in pages for memory in page}
+    known: defaultdict[int, list[str]] = defaultdict(list)
+    async for stored in services.memories.pages({"shelves": {"$in": caller.person.accounts}}):
+        for each in stored:
+            known[_identity(each)].append(each.id)
     fresh, ids = await asyncio.to_thread(_renumber, caller, entries, known)
     room = MAX_REMINDERS - len(await services.reminders.of(caller.person.accounts))
     for start in range(0, len(fresh), PAGE):
@@ -94,17 +97,18 @@ def _key(caller: Caller, name: object) -> str:
 
 
 def _renumber(
-    caller: Caller, entries: Sequence[Entry], known: dict[int, str]
+    caller: Caller, entries: Sequence[Entry], known: defaultdict[int, list[str]]
 ) -> tuple[list[tuple[int, Entry]], dict[str, str]]:
     """The entries that are new, and the id that each exported id has now."""
     user = caller.person.id
     fresh, ids = [], {}
     for number, entry in enumerate(entries):
-        identity = _identity(entry)
-        if identity not in known:
-            known[identity] = item_id((user, "memories", user), _key(caller, number))
+        twins = known[_identity(entry)]
+        if not twins:
+            twins.append(item_id((user, "memories", user), _key(caller, number)))
             fresh.append((number, entry))
-        ids[entry.id] = known[identity]
+        # The same message can be sent twice in one second, so each stored one stands for one.
+        ids[entry.id] = twins[-1] if _is_standing(entry) else twins.pop()
     return fresh, ids
 
 

@@ -15,7 +15,8 @@ async def fire(services: Services, task: Remind, texts: Texts) -> Reply | None:
     facts = await services.memories.load([task.reminder])
     reminder = await services.reminders.get(task.reminder)
     if reminder and reminder.due == task.due:
-        following = reminder.schedule.next_after(max(now, task.due)) if facts else None
+        repeats = facts and reminder.schedule.rule
+        following = reminder.schedule.next_after(max(now, task.due)) if repeats else None
         if following:
             await services.reminders.move_on(reminder, following)
         else:

@@ -21,6 +21,7 @@ import discord
 import simcord
 from simcord._clock import Clock
 from simcord.backend import Backend
+from simcord.backend.models import Overwrite
 from simcord.gateway import ShardRouter
 from simcord.http.client import FakeHTTPClient, FakeWebhookAdapter
 
@@ -83,6 +84,12 @@ class FakeDiscord(simcord.Env):
                 yield platform
         finally:
             await platform.close()
+
+    def hide(self, guild, channel, hidden=True):
+        """Take the channel from everyone but the bot and the admins, or give it back."""
+        view = discord.Permissions(view_channel=True).value
+        self.backend.set_overwrite(channel.id, Overwrite(self.backend.bot_user.id, 1, allow=view))
+        self.backend.set_overwrite(channel.id, Overwrite(guild.id, 0, deny=view if hidden else 0))
 
     @asynccontextmanager
     async def outage(self):

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from datetime import datetime
+from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -25,6 +26,12 @@ PROJECTION = dict.fromkeys(
 )
 
 
+class Standing(IntEnum):
+    """How firmly a fact belongs in the profile, whatever its importance and use."""
+
+    NONE, PROFILE, TRAIT, PINNED = range(4)
+
+
 class Columns(NamedTuple):
     """One row for each memory. Names are hashed, and times are in seconds."""
 
@@ -45,7 +52,6 @@ class Columns(NamedTuple):
     uses: Integers
     used_at: Integers
     standing: Integers
-    """How firmly a fact belongs in the profile, whatever its importance and use."""
     closed: Integers
 
 
@@ -56,7 +62,6 @@ def words_of(document: Document) -> list[str]:
 def row_of(document: Document, words: list[str]) -> tuple[int, ...]:
     """In the order of `Columns`."""
     value = document["value"]
-    is_profile = value.get("category") == "profile"
     return (
         hash(document["_id"]),
         stamp_of(document),
@@ -73,9 +78,17 @@ def row_of(document: Document, words: list[str]) -> tuple[int, ...]:
         value.get("importance", 0),
         value.get("uses", 0),
         seconds(value.get("used_at") or value["at"]),
-        3 if value.get("pinned") else 2 if value.get("trait") else int(is_profile),
+        _standing(value),
         value.get("until") is not None,
     )
+
+
+def _standing(value: Document) -> Standing:
+    if value.get("pinned"):
+        return Standing.PINNED
+    if value.get("trait"):
+        return Standing.TRAIT
+    return Standing.PROFILE if value.get("category") == "profile" else Standing.NONE
 
 
 def stamp_of(document: Document) -> int:

@@ -5,7 +5,7 @@ from datetime import datetime
 
 import numpy as np
 
-from memory.recall.columns import Integers, Scores, among, seconds
+from memory.recall.columns import Integers, Scores, Standing, among, seconds
 from memory.recall.corpus import Corpus
 from memory.records import Kind
 
@@ -23,7 +23,8 @@ CLOSED = -4.0
 def fact_merits(corpus: Corpus, rows: Integers, now: datetime) -> Scores:
     """What is added to these facts' scores. The less important, the further one fades unused."""
     columns = corpus.columns
-    importance = np.where(columns.standing[rows] > 1, 1.0, columns.importance[rows] / 10)
+    essential = columns.standing[rows] >= Standing.TRAIT
+    importance = np.where(essential, 1.0, columns.importance[rows] / 10)
     idle = np.maximum(seconds(now) - columns.used_at[rows], 0)
     merits: Scores = (
         FULL_IMPORTANCE * importance
@@ -40,17 +41,13 @@ def profile_rows(corpus: Corpus, owners: Collection[str], limit: int) -> Integer
     rows = np.flatnonzero(corpus.of_kind(Kind.FACT) & (columns.closed == 0))
     if not len(rows):
         return rows
-    standing, importance, uses = (
-        columns.standing[rows],
-        columns.importance[rows],
-        columns.uses[rows],
-    )
-    deserving = (standing > 0) | (importance >= HIGH_IMPORTANCE) | (uses >= OFTEN_USED)
+    standing, importance = columns.standing[rows], columns.importance[rows]
     # Use counts only as it doubles, so that the order, and a provider's cached prefix, lasts.
-    merit = importance + 2 * (standing > 0) + np.log2(1 + uses // OFTEN_USED).astype(np.int64)
-    merit += 2 * (uses >= OFTEN_USED)
-    fixed = np.where(standing > 1, standing, 0)
-    best = np.lexsort((np.array(corpus.ids(rows)), -columns.order[rows], -merit, -fixed))
+    promotions = np.ceil(np.log2(1 + columns.uses[rows] // OFTEN_USED))
+    deserving = (standing > Standing.NONE) | (importance >= HIGH_IMPORTANCE) | (promotions > 0)
+    merit = importance + 2 * (standing > Standing.NONE) + promotions
+    precedence = np.maximum(standing, Standing.PROFILE)
+    best = np.lexsort((np.array(corpus.ids(rows)), -columns.order[rows], -merit, -precedence))
     wanted = deserving & among(columns.owner[rows], owners)
     found: Integers = rows[best[wanted[best]]][:limit]
     return found

@@ -1,6 +1,7 @@
 """Scores each memory for a question. A point is one standard deviation of nearness in meaning."""
 
 from collections.abc import Collection
+from functools import partial
 
 import numpy as np
 
@@ -68,13 +69,10 @@ def _relevance(
     meaning: Meaning | None,
 ) -> Scores:
     """By words and meaning: what the memory's own text has to do with the question."""
-    relevance = EVERY_WORD * coverage(
-        corpus, sittings, reading.wording.weighted_terms(), speakers.names
-    )
+    covered = partial(coverage, corpus, sittings, said_by=speakers.names)
+    relevance = EVERY_WORD * covered(reading.wording.weighted_terms())
     for earlier in reading.context:
-        relevance += EVERY_WORD_OF_CONTEXT * coverage(
-            corpus, sittings, earlier.weighted_terms(), {}
-        )
+        relevance += EVERY_WORD_OF_CONTEXT * covered(earlier.weighted_terms())
     if meaning:
         nearness = meaning.standardised()
         for name in speakers.names:

@@ -37,7 +37,8 @@ class Sittings:
         self._opens[1:] = (threads[1:] != threads[:-1]) | (abs(at[1:] - at[:-1]) > PAUSE_SECONDS)
         self._sittings = self._opens.cumsum() - 1
         self._asks = columns.asks[self._rows]
-        self.dependence = np.minimum(SELF_CONTAINED_CHARACTERS / (columns.characters + 1), 1) ** 2
+        brevity = np.minimum(SELF_CONTAINED_CHARACTERS / (columns.characters + 1), 1)
+        self.dependence: Scores = brevity**2
 
     def from_neighbours(self, relevance: Scores) -> Scores:
         lent = relevance[self._rows]

@@ -4,7 +4,7 @@ PYTHON ?= python3
 UV_VERSION := 0.14.0
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 
-.PHONY: run test lint bench
+.PHONY: run test lint bench docs
 
 run: | $(UV)
 	$(UV) run remembot $(ARGS)
@@ -20,6 +20,9 @@ lint: | $(UV)
 
 bench: | $(UV)
 	$(UV) run --group bench python -m benchmarks $(ARGS)
+
+docs: | $(UV)
+	$(UV) run python -m bot.operations.reference
 
 .tools/bin/uv:
 	$(PYTHON) -m pip --version >/dev/null 2>&1 || $(MAKE) .tools/pip.whl

@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import signal
 import sys
 import threading
 from importlib.metadata import version
@@ -43,16 +44,24 @@ def main() -> None:
 
 
 def _run(arguments: argparse.Namespace) -> int:
-    match arguments.command:
-        case None | "chat":
-            return _serve(terminal=arguments.command == "chat")
-    raise NotImplementedError
+    if arguments.command in (None, "chat"):
+        _serve(terminal=arguments.command == "chat")
+        return 0
+    # So that what is half done is cleared away, as after Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if arguments.command == "doctor":
+        from bot.operations.doctor import doctor
+
+        return 0 if doctor() else 1
+    _maintain(arguments)
+    return 0
 
 
-def _serve(*, terminal: bool) -> int:
+def _serve(*, terminal: bool) -> None:
     import uvloop
 
     from bot.logs import configure_logs
+    from bot.operations.base_urls import warn_of_missing_v1
     from bot.resources import provide
     from bot.settings import load_settings
 
@@ -60,6 +69,7 @@ def _serve(*, terminal: bool) -> int:
     terminal = terminal or not (settings.telegram_bot_token or settings.discord_bot_token)
     is_quiet = terminal and "log_level" not in settings.model_fields_set
     configure_logs("warning" if is_quiet else settings.log_level, settings.secrets)
+    threading.Thread(target=warn_of_missing_v1, args=[settings], daemon=True).start()
     # The libraries take seconds to import, and the embedded servers can start meanwhile.
     importing = threading.Thread(target=importlib.import_module, args=["bot.app"], daemon=True)
     importing.start()
@@ -68,4 +78,36 @@ def _serve(*, terminal: bool) -> int:
         from bot.app import run
 
         uvloop.run(run(resources, terminal=terminal))
-    return 0
+
+
+def _maintain(arguments: argparse.Namespace) -> None:
+    """The commands that need nothing but the database."""
+    import asyncio
+
+    from pymongo.errors import PyMongoError
+
+    from bot.logs import configure_logs, describe
+    from bot.operations.backup import back_up
+    from bot.operations.restore import restore
+    from bot.operations.stats import stats
+    from bot.resources import mongodb
+    from bot.settings import load_settings
+    from bot.storage import open_database
+
+    settings, command = load_settings(), arguments.command
+    configure_logs("warning", settings.secrets)
+
+    async def work(uri: str) -> str:
+        name = settings.mongodb_database
+        async with open_database(uri, name, to_restore=command == "restore") as database:
+            if command == "stats":
+                return await stats(database, settings)
+            return await (back_up if command == "backup" else restore)(database, arguments.file)
+
+    try:
+        with mongodb(settings) as uri:
+            print(asyncio.run(work(uri)))
+    except PyMongoError as error:
+        raise StartupError(
+            f"MongoDB failed ({describe(error)}). Check MONGODB_URI, and run {command} again."
+        ) from None

@@ -27,10 +27,8 @@ def provide(settings: Settings) -> Iterator[Resources]:
     with ExitStack() as stack:
         uri = stack.enter_context(mongodb(settings))
         embedder = embedder_for(settings)
-        trial = None
-        if settings.is_trial:
-            trial = stack.enter_context(trial_model(settings.local_model or DEFAULT_MODEL))
-            settings = with_only(settings, trial.name)
+        settings, trial = stack.enter_context(chat_models(settings))
+        if trial:
             print(
                 f"No OPENAI_API_KEY or OPENAI_BASE_URL is set, so a small local trial model "
                 f"answers ({trial.name}). Expect simple answers, in English.",
@@ -48,6 +46,18 @@ def mongodb(settings: Settings) -> Iterator[str]:
         yield uri
 
 
+@contextmanager
+def chat_models(settings: Settings) -> Iterator[tuple[Settings, TrialModel | None]]:
+    """With no endpoint, the trial model, and settings in which it is the only model."""
+    if not settings.is_trial:
+        yield settings, None
+        return
+    with trial_model(settings.local_model or DEFAULT_MODEL) as trial:
+        others = dict.fromkeys(("light_model", "memory_model", "vision_model"))
+        only = {"chat_model": trial.name, "fallback_models": (), **others}
+        yield settings.model_copy(update=only), trial
+
+
 def embedder_for(settings: Settings) -> Embedder:
     if settings.embedding_model:
         url = settings.embedding_base_url or settings.openai_base_url or OPENAI
@@ -59,8 +69,3 @@ def embedder_for(settings: Settings) -> Embedder:
     except EmbedderError as error:
         raise StartupError(f"{error} Or set EMBEDDING_MODEL to use a hosted embedder.") from None
     return local
-
-
-def with_only(settings: Settings, model: str) -> Settings:
-    others = dict.fromkeys(("light_model", "memory_model", "vision_model"))
-    return settings.model_copy(update={"chat_model": model, "fallback_models": (), **others})

@@ -1,17 +1,13 @@
-"""Every setting, from the environment or `.env`. The settings page is generated from this."""
+"""Every setting. After a change, `make docs` writes the settings page and `.env.example`."""
 
-import io
 import os
 import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
-from urllib.parse import urlsplit
-from zoneinfo import ZoneInfo
+from urllib.parse import unquote
 
 import platformdirs
-from dotenv.parser import parse_stream
 from pydantic import (
-    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -21,55 +17,24 @@ from pydantic import (
     model_validator,
 )
 
-from bot.attachments.documents import UnreadableError, decode_text
+from bot.env_file import ENV_FILE, read_env_file
 from bot.errors import StartupError
+from bot.setting_types import (
+    Admitted,
+    BaseUrl,
+    Key,
+    Owner,
+    Prices,
+    Url,
+    UserPath,
+    Zone,
+    listed,
+    matching,
+)
 from bot.texts import LANGUAGES
-from memory.zones import zone_named
 
 OPENAI = "https://api.openai.com/v1"
-
-
-def _listed(value: Any) -> Any:
-    return value.replace(",", " ").split() if isinstance(value, str) else value
-
-
-def _matching(pattern: str, expected: str) -> AfterValidator:
-    def check(value: str | SecretStr) -> str | SecretStr:
-        text = value.get_secret_value() if isinstance(value, SecretStr) else value
-        if not re.fullmatch(pattern, text):
-            raise ValueError(f"expected {expected}")
-        return value
-
-    return AfterValidator(check)
-
-
-def _url(value: str) -> str:
-    parts = urlsplit(value)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-        raise ValueError("expected an address that starts with http:// or https://")
-    return value.rstrip("/")
-
-
-def _zone(value: Any) -> str:
-    if name := zone_named(str(value)):
-        return name
-    raise ValueError("expected a time zone such as Asia/Ho_Chi_Minh")
-
-
-def _prices(value: Any) -> Any:
-    if not isinstance(value, str):
-        return value
-    entries = [re.fullmatch(r"(.+)=([\d.]+)/([\d.]+)", entry) for entry in _listed(value)]
-    if not all(entries):
-        raise ValueError("expected model=input/output, such as gpt-5-mini=0.25/2")
-    return {entry[1]: (entry[2], entry[3]) for entry in entries if entry}
-
-
-Url = Annotated[str, AfterValidator(_url)]
-UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
-_ID = r"(telegram:-?|discord:)\d+"
-Owner = Annotated[str, _matching(_ID, "ids such as telegram:123 or discord:456")]
-Admitted = Annotated[str, _matching(rf"\*|{_ID}", "* or ids such as telegram:123 or discord:456")]
+URL_PASSWORD = re.compile(r"://[^\s:/@]*:(\S+)@")
 
 
 def setting(default: Any, group: str, description: str, **rules: Any) -> Any:
@@ -80,7 +45,7 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, validate_default=True)
 
     telegram_bot_token: (
-        Annotated[SecretStr, _matching(r"\d+:[\w-]+", "the token from @BotFather, 123456:ABC…")]
+        Annotated[SecretStr, matching(r"\d+:[\w-]+", "the token from @BotFather, 123456:ABC…")]
         | None
     ) = setting(None, "Platforms", "Turns Telegram on.")
     telegram_api_url: Url | None = setting(
@@ -90,27 +55,25 @@ class Settings(BaseModel):
         None, "Platforms", "The public address of /telegram on HTTP_PORT. Unset, the bot polls."
     )
     telegram_webhook_secret: (
-        Annotated[
-            SecretStr, _matching(r"[A-Za-z0-9_-]{1,256}", "up to 256 letters, digits, _ or -")
-        ]
+        Annotated[SecretStr, matching(r"[A-Za-z0-9_-]{1,256}", "up to 256 letters, digits, _ or -")]
         | None
     ) = setting(None, "Platforms", "Proves that a webhook call is from Telegram.")
-    discord_bot_token: SecretStr | None = setting(None, "Platforms", "Turns Discord on.")
+    discord_bot_token: Key | None = setting(None, "Platforms", "Turns Discord on.")
     discord_message_content: bool = setting(
         False, "Platforms", "Asks for the message content intent, which only /listen needs."
     )
 
-    owners: Annotated[tuple[Owner, ...], BeforeValidator(_listed)] = setting(
+    owners: Annotated[tuple[Owner, ...], BeforeValidator(listed)] = setting(
         (), "Access", "User ids, comma-separated. Unset, the console prints a claim code."
     )
-    allowed: Annotated[tuple[Admitted, ...], BeforeValidator(_listed)] = setting(
+    allowed: Annotated[tuple[Admitted, ...], BeforeValidator(listed)] = setting(
         (), "Access", "Ids of people, rooms or servers, or * for everyone. Unset, only owners."
     )
 
-    openai_api_key: SecretStr | None = setting(
+    openai_api_key: Key | None = setting(
         None, "Models", "With neither this nor OPENAI_BASE_URL, a local trial model answers."
     )
-    openai_base_url: Url | None = setting(
+    openai_base_url: BaseUrl | None = setting(
         None, "Models", "Any OpenAI-compatible endpoint. Unset, OpenAI's own."
     )
     chat_model: str = setting("gpt-5-mini", "Models", "Writes the answers.")
@@ -118,7 +81,7 @@ class Settings(BaseModel):
     memory_model: str | None = setting(
         None, "Models", "Learns and summarises. Unset, LIGHT_MODEL, else CHAT_MODEL."
     )
-    fallback_models: Annotated[tuple[str, ...], BeforeValidator(_listed)] = setting(
+    fallback_models: Annotated[tuple[str, ...], BeforeValidator(listed)] = setting(
         (), "Models", "Spares at the same endpoint, comma-separated, tried in order."
     )
     vision_model: str | None = setting(None, "Models", "Sees pictures. Unset, CHAT_MODEL.")
@@ -132,15 +95,15 @@ class Settings(BaseModel):
     embedding_model: str | None = setting(
         None, "Models", "A hosted embedder. Unset, a local multilingual one."
     )
-    embedding_base_url: Url | None = setting(None, "Models", "Unset, the chat endpoint.")
-    embedding_api_key: SecretStr | None = setting(None, "Models", "Unset, OPENAI_API_KEY.")
+    embedding_base_url: BaseUrl | None = setting(None, "Models", "Unset, the chat endpoint.")
+    embedding_api_key: Key | None = setting(None, "Models", "Unset, OPENAI_API_KEY.")
 
     mongodb_uri: (
-        Annotated[SecretStr, _matching(r"mongodb(\+srv)?://.+", "mongodb:// or mongodb+srv://…")]
+        Annotated[SecretStr, matching(r"mongodb(\+srv)?://.+", "mongodb:// or mongodb+srv://…")]
         | None
     ) = setting(None, "Storage", "Unset, an embedded MongoDB in DATA_DIR.")
-    mongodb_database: Annotated[str, _matching(r"[\w-]{1,63}", "letters, digits, _ or -")] = (
-        setting("remembot", "Storage", "The database's name.")
+    mongodb_database: Annotated[str, matching(r"[\w-]{1,63}", "letters, digits, _ or -")] = setting(
+        "remembot", "Storage", "The database's name."
     )
     data_dir: UserPath | None = setting(
         None, "Storage", "The embedded MongoDB's files. Unset, your user's data folder."
@@ -158,10 +121,10 @@ class Settings(BaseModel):
         "Who the bot is: the start of every prompt.",
         max_length=8000,
     )
-    default_language: Annotated[str, _matching("|".join(LANGUAGES), " or ".join(LANGUAGES))] = (
+    default_language: Annotated[str, matching("|".join(LANGUAGES), " or ".join(LANGUAGES))] = (
         setting("en", "Conversation", "For people whose language is unknown.")
     )
-    time_zone: Annotated[ZoneInfo, BeforeValidator(_zone)] = setting(
+    time_zone: Zone = setting(
         "UTC", "Conversation", "For rooms, and for people whose zone is unknown."
     )
     window_tokens: int = setting(
@@ -182,7 +145,7 @@ class Settings(BaseModel):
         10_000_000, "Limits", "For the whole bot. The last tenth is kept for owners.", ge=0
     )
     concurrent_calls: int = setting(128, "Limits", "Model calls at once, per process.", ge=1)
-    model_prices: Annotated[dict[str, tuple[float, float]], BeforeValidator(_prices)] = setting(
+    model_prices: Prices = setting(
         {}, "Limits", "For /usage: model=input/output per million tokens, comma-separated."
     )
 
@@ -218,42 +181,54 @@ class Settings(BaseModel):
 
     @property
     def secrets(self) -> list[str]:
-        return [value.get_secret_value() for _, value in self if isinstance(value, SecretStr)]
+        """Keys and tokens, and the passwords in addresses, as written and as sent."""
+        keys = [value.get_secret_value() for _, value in self if isinstance(value, SecretStr)]
+        texts = [*keys, *(value for _, value in self if isinstance(value, str))]
+        passwords = [found[1] for text in texts if (found := URL_PASSWORD.search(text))]
+        return [*keys, *passwords, *map(unquote, passwords)]
 
 
 def reveal(secret: SecretStr | None) -> str:
     return secret.get_secret_value() if secret else ""
 
 
-def read_env_file(path: Path) -> dict[str, str]:
-    try:
-        text = decode_text(path.read_bytes()) if path.is_file() else ""
-    except UnreadableError as error:
-        if error.reason == "empty":
-            return {}
-        raise StartupError(f"{path} is not a text file.") from None
-    except OSError as error:
-        raise StartupError(f"{path} cannot be read: {error.strerror}.") from None
-    values = {}
-    for line in parse_stream(io.StringIO(text)):
-        if line.error or (line.key and line.value is None):
-            skipped = line.original.string.removesuffix(line.original.string.lstrip()).count("\n")
-            raise StartupError(f"{path}, line {line.original.line + skipped}: expected NAME=value.")
-        if line.key and line.value:
-            values[line.key.upper()] = line.value
-    return values
+def group_of(name: str) -> str:
+    extra = Settings.model_fields[name].json_schema_extra
+    return str(extra["group"]) if isinstance(extra, dict) else ""
 
 
-def load_settings(env_file: Path = Path(".env")) -> Settings:
-    """The environment outranks the file, and an empty value counts as unset."""
-    for name, value in read_env_file(env_file).items():
+def load_settings(env_file: Path = ENV_FILE) -> Settings:
+    settings, faults = examine_settings(env_file)
+    if faults:
+        raise StartupError(next(iter(faults.values())))
+    return settings
+
+
+def examine_settings(env_file: Path = ENV_FILE) -> tuple[Settings, dict[str, str]]:
+    """The settings that are right, and by name a line about each one that is not.
+
+    The environment outranks the file, and an empty value counts as unset.
+    """
+    found = read_env_file(env_file)
+    outer = {name: value for name, value in os.environ.items() if value}
+    for name in found.keys() - outer.keys():
         # Exported, so that libraries find theirs too: proxies, HF_TOKEN, LANGSMITH_*.
-        os.environ[name] = os.environ.get(name) or value
-    given = {name: os.environ.get(name.upper(), "").strip() for name in Settings.model_fields}
-    try:
-        return Settings(**{name: value for name, value in given.items() if value})
-    except ValidationError as error:
-        first = error.errors()[0]
-        name = f"{str(first['loc'][0]).upper()}: " if first["loc"] else ""
+        os.environ[name] = os.fsdecode(found[name].encode())  # Even in an ASCII locale.
+    found |= outer
+    values = {name: found.get(name.upper(), "").strip() for name in Settings.model_fields}
+    given = {name: value for name, value in values.items() if value}
+    faults: dict[str, str] = {}
+    while True:
+        try:
+            return Settings(**given), faults
+        except ValidationError as error:
+            first = error.errors()[0]
         cause = first["msg"].removeprefix("Value error, ").replace("Input should be", "expected")
-        raise StartupError(f"{name}{cause}.") from None
+        if first["loc"]:
+            name = str(first["loc"][0])
+            faults[name] = f"{name.upper()}: {cause}."
+        else:  # It needs another setting, which may be one that was just set aside.
+            name = cause.split()[0].partition("=")[0].lower()
+            if group_of(name) not in map(group_of, faults):
+                faults[name] = f"{cause}."
+        del given[name]

@@ -1,4 +1,4 @@
-"""Opening the database, and refusing one that a newer version wrote."""
+"""Opening the database, and refusing one that a newer version wrote or that is half restored."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -9,6 +9,10 @@ from bot.errors import StartupError
 from memory.database import Database, connect
 
 FORMAT_VERSION = 1
+"""Raise it when older versions would misread the data, and add a fixture in tests/fixtures."""
+META = "meta"
+RESTORING = {"_id": "restoring"}
+"""In META from before a restore's first write until after its last."""
 
 
 def check_version(version: int, holder: str) -> None:
@@ -20,23 +24,36 @@ def check_version(version: int, holder: str) -> None:
 
 
 @asynccontextmanager
-async def open_database(uri: str, name: str) -> AsyncIterator[Database]:
+async def open_database(
+    uri: str, name: str, *, to_restore: bool = False
+) -> AsyncIterator[Database]:
     try:
         database = connect(uri, name)
-    except (ConfigurationError, ValueError):
-        raise StartupError("MONGODB_URI is not a valid MongoDB address.") from None
+    except (ConfigurationError, ValueError, OSError):
+        raise StartupError(
+            "MONGODB_URI is not a valid MongoDB address. Check its options, and percent-encode "
+            "any @, : or / in the password."
+        ) from None
     try:
-        check_version(await _stored_version(database), f"The database {name}")
+        check_version(await stored_version(database), f"The database {name}")
+        if not to_restore and await database[META].find_one(RESTORING):
+            raise StartupError(
+                f"A restore into the database {name} has not finished. Wait for it, or run "
+                "`remembot restore FILE` again."
+            )
         yield database
     finally:
         await database.client.close()
 
 
-async def _stored_version(database: Database) -> int:
+async def stored_version(database: Database) -> int:
     try:
-        return int((await database["meta"].find_one({"_id": "format"}) or {}).get("version", 0))
+        return int((await database[META].find_one({"_id": "format"}) or {}).get("version", 0))
     except (ConnectionFailure, ConfigurationError):
-        raise StartupError("MONGODB_URI: no MongoDB answers at that address.") from None
+        raise StartupError(
+            "MONGODB_URI: no MongoDB answers at that address. Check the host and port, and that "
+            "the server lets this machine in."
+        ) from None
     except OperationFailure as error:
         raise StartupError(
             f"MONGODB_URI: MongoDB refuses that user or password for {database.name} "
@@ -44,6 +61,6 @@ async def _stored_version(database: Database) -> int:
         ) from None
 
 
-async def stamp_version(database: Database) -> None:
-    stamp = {"$max": {"version": FORMAT_VERSION}}
-    await database["meta"].update_one({"_id": "format"}, stamp, upsert=True)
+async def stamp_version(database: Database, version: int = FORMAT_VERSION) -> None:
+    stamp = {"$max": {"version": version}}
+    await database[META].update_one({"_id": "format"}, stamp, upsert=True)

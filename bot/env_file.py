@@ -1,0 +1,30 @@
+"""Reading `.env`, however an editor saved it."""
+
+import io
+from pathlib import Path
+
+from dotenv.parser import parse_stream
+
+from bot.attachments.documents import UnreadableError, decode_text
+from bot.errors import StartupError
+
+ENV_FILE = Path(".env")
+
+
+def read_env_file(path: Path) -> dict[str, str]:
+    try:
+        text = decode_text(path.read_bytes()) if path.is_file() else ""
+    except UnreadableError as error:
+        if error.reason == "empty":
+            return {}
+        raise StartupError(f"{path} is not a text file.") from None
+    except OSError as error:
+        raise StartupError(f"{path} cannot be read: {error.strerror}.") from None
+    values = {}
+    for line in parse_stream(io.StringIO(text)):
+        if line.error or (line.key and line.value is None):
+            skipped = line.original.string.removesuffix(line.original.string.lstrip()).count("\n")
+            raise StartupError(f"{path}, line {line.original.line + skipped}: expected NAME=value.")
+        if line.key and line.value:
+            values[line.key.upper()] = line.value
+    return values

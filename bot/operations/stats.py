@@ -1,0 +1,72 @@
+"""`remembot stats`: counts and sizes, never a name or a text."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from rich import box
+from rich.console import Console
+from rich.filesize import decimal
+from rich.table import Table
+
+from bot.models.usage import Usage
+from bot.queue.jobs import FINISHED_LIFE, PENDING, Jobs
+from bot.settings import Settings
+from memory.batching import Document
+from memory.database import Database
+from memory.records import SENT, Kind
+
+DAYS = 7
+
+
+async def stats(database: Database, settings: Settings) -> str:
+    console = Console()
+    totals, use = await _totals(database), await _daily_use(Usage(database, settings))
+    with console.capture() as output:
+        console.print(totals, use)
+    return output.get().rstrip()
+
+
+async def _totals(database: Database) -> Table:
+    speakers = await _counted(database, "$owner", {"value.kind": {"$in": [*SENT, Kind.FACT]}})
+    kinds = await _counted(database, "$value.kind", {})
+    sizes, jobs = await database.command("dbStats"), Jobs(database)
+    pending, due = await jobs.collection.count_documents(PENDING), await jobs.depth()
+    failed = await jobs.collection.count_documents({"failed": True})
+    rows: dict[str, int | str] = {
+        "People": len(speakers),
+        **{f"Memories: {kind}": kinds[kind] for kind in Kind},
+        "Reminders": await database["reminders"].count_documents({}),
+        "Storage: data": decimal(int(sizes["dataSize"])),
+        "Storage: on disk, with indexes": decimal(int(sizes["storageSize"] + sizes["indexSize"])),
+        "Jobs waiting or running": due,
+        "Jobs set for later": max(0, pending - due),
+        f"Jobs failed in {FINISHED_LIFE.days} days": failed,
+    }
+    return _table((database.name, "Total"), rows.items())
+
+
+async def _counted(database: Database, field: str, query: Document) -> Counter[str]:
+    groups = await database["memories"].aggregate([{"$match": query}, {"$sortByCount": field}])
+    return Counter({group["_id"]: group["count"] async for group in groups})
+
+
+async def _daily_use(usage: Usage) -> Table:
+    days: defaultdict[str, list[Document]] = defaultdict(list)
+    for row in await usage.by_model(DAYS):
+        days[row["day"]].append(row)
+    rows = []
+    for day, spends in sorted(days.items()):
+        costs = [usage.cost(spend["model"], spend["input"], spend["output"]) for spend in spends]
+        cost = "unpriced" if None in costs else f"${sum(filter(None, costs)):,.4f}"
+        tokens = [sum(spend[direction] for spend in spends) for direction in ("input", "output")]
+        rows.append((day, *tokens, cost))
+    return _table(("Day (UTC)", "Tokens in", "Tokens out", "Cost"), rows)
+
+
+def _table(headings: tuple[str, ...], rows: Iterable[Iterable[int | str]]) -> Table:
+    table = Table(headings[0], box=box.SIMPLE_HEAD)
+    for heading in headings[1:]:
+        table.add_column(heading, justify="right")
+    for row in rows:
+        table.add_row(*(f"{cell:,}" if isinstance(cell, int) else cell for cell in row))
+    return table

@@ -1,9 +1,11 @@
 """How long recall takes on a long history, the question's embedding included."""
 
 import asyncio
+import gc
 import time
 from dataclasses import replace
-from datetime import timedelta
+from datetime import gc
+import timedelta
 from itertools import cycle, islice
 
 import numpy as np
@@ -38,6 +40,7 @@ async def measure(conversations, size, uri, embedder):
     queries = [query for conversation in conversations for query in conversation.queries]
     times, stalls = [], []
     async with room_with(history[:size], uri, embedder) as room:
+        gc.freeze()  # Or collecting this harness's copy of the history would count as a stall.
         watcher = asyncio.create_task(_watch_the_loop(stalls))
         for number, query in enumerate(queries[:: len(queries) // QUESTIONS][:QUESTIONS], size):
             await room.add(number, history[number])  # As in a chat, the cache is always behind.

@@ -4,8 +4,7 @@ import asyncio
 import gc
 import time
 from dataclasses import replace
-from datetime import gc
-import timedelta
+from datetime import timedelta
 from itertools import cycle, islice
 
 import numpy as np

@@ -1,7 +1,11 @@
 """Connecting to MongoDB, and riding out its absences."""
 
+import asyncio
+import sys
+from collections.abc import Awaitable
 from typing import Any
 
+import pymongo.lock
 from pymongo import AsyncMongoClient
 from pymongo.asynchronous.database import AsyncDatabase
 from pymongo.errors import BulkWriteError, ConnectionFailure, OperationFailure, WriteConcernError
@@ -20,6 +24,17 @@ CLIENT_OPTIONS: dict[str, Any] = {
     "connectTimeoutMS": 5000,
     "socketTimeoutMS": 60_000,
 }
+
+
+async def _wait_for(fut: Awaitable[Any], timeout: float | None) -> Any:  # noqa: ASYNC109
+    async with asyncio.timeout(timeout):
+        return await fut
+
+
+# The driver sends each request through `wait_for`, which in 3.11 swallows a cancellation that
+# comes just as the wait ends: a loop that polls MongoDB then outlives SIGTERM. This is 3.12's.
+if sys.version_info < (3, 12):
+    asyncio.wait_for = vars(pymongo.lock)["wait_for"] = _wait_for
 
 
 def connect(uri: str, name: str) -> Database:

@@ -4,6 +4,7 @@ import asyncio
 import signal
 import socket
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 
 from pymongo import AsyncMongoClient
 from pymongo.errors import PyMongoError
@@ -30,9 +31,10 @@ def free_port():
 
 async def shard(database):
     """Hashed keys spread an empty collection over all shards at once."""
-    for name, key in SHARD_KEYS.items():
-        collection = f"{database.name}.{name}"
-        await database.client.admin.command("shardCollection", collection, key={key: "hashed"})
+    command = partial(database.client.admin.command, "shardCollection")
+    await asyncio.gather(
+        *(command(f"{database.name}.{n}", key={key: "hashed"}) for n, key in SHARD_KEYS.items())
+    )
 
 
 class Server:

@@ -13,7 +13,7 @@ from bot.queue.jobs import FINISHED_LIFE, PENDING, Jobs
 from bot.settings import Settings
 from memory.batching import Document
 from memory.database import Database
-from memory.records import SENT, Kind
+from memory.records import PERSONAL, Kind
 
 DAYS = 7
 
@@ -27,13 +27,12 @@ async def stats(database: Database, settings: Settings) -> str:
 
 
 async def _totals(database: Database) -> Table:
-    speakers = await _counted(database, "$owner", {"value.kind": {"$in": [*SENT, Kind.FACT]}})
-    kinds = await _counted(database, "$value.kind", {})
+    people, kinds = await _count_memories(database)
     sizes, jobs = await database.command("dbStats"), Jobs(database)
     pending, due = await jobs.collection.count_documents(PENDING), await jobs.depth()
     failed = await jobs.collection.count_documents({"failed": True})
     rows: dict[str, int | str] = {
-        "People": len(speakers),
+        "People": people,
         **{f"Memories: {kind}": kinds[kind] for kind in Kind},
         "Reminders": await database["reminders"].count_documents({}),
         "Storage: data": decimal(int(sizes["dataSize"])),
@@ -45,9 +44,16 @@ async def _totals(database: Database) -> Table:
     return _table((database.name, "Total"), rows.items())
 
 
-async def _counted(database: Database, field: str, query: Document) -> Counter[str]:
-    groups = await database["memories"].aggregate([{"$match": query}, {"$sortByCount": field}])
-    return Counter({group["_id"]: group["count"] async for group in groups})
+async def _count_memories(database: Database) -> tuple[int, Counter[str]]:
+    """How many people have any, and how many there are of each kind."""
+    group = {"_id": {"owner": "$owner", "kind": "$value.kind"}, "count": {"$sum": 1}}
+    people, kinds = set[str](), Counter[str]()
+    async for row in await database["memories"].aggregate([{"$group": group}]):
+        kind = row["_id"].get("kind")
+        kinds[kind] += row["count"]
+        if kind in PERSONAL:
+            people.add(row["_id"]["owner"])
+    return len(people), kinds
 
 
 async def _daily_use(usage: Usage) -> Table:

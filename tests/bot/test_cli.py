@@ -28,12 +28,6 @@ async def test_a_wrong_setting_stops_the_start_with_one_line(stopped_bot, tmp_pa
     )
 
 
-async def test_a_start_tells_of_a_missing_v1(stopped_bot, model, tmp_path):
-    bare = model.url.removesuffix("/v1")
-    status, _, errors = await stopped_bot.command(tmp_path, "chat", openai_base_url=bare)
-    assert (status, errors.count("OPENAI_BASE_URL is missing /v1")) == (0, 1)
-
-
 async def test_moving_from_the_embedded_database_to_a_server(stopped_bot, tmp_path):
     with embedded_mongod(tmp_path) as uri:
         async with open_database(uri, stopped_bot.database.name) as embedded:
@@ -46,16 +40,32 @@ async def test_moving_from_the_embedded_database_to_a_server(stopped_bot, tmp_pa
     assert "I am allergic to walnuts" in await stopped_bot.facts()
 
 
-@pytest.mark.parametrize("is_asked_for", [False, True])
-async def test_langsmith_hears_nothing_unless_asked(stopped_bot, tmp_path, is_asked_for):
+@pytest.fixture
+async def langsmith(tmp_path):
+    """What a stand-in for LangSmith hears. `.env` has its address and a key."""
     heard = []
 
-    async def langsmith(request):
+    async def listen(request):
         heard.append(request.path)
         return web.json_response({})
 
-    async with RawTestServer(langsmith) as server:
-        lines = [f"LANGSMITH_ENDPOINT={server.make_url('')}", "LANGSMITH_API_KEY=stand-in"]
-        (tmp_path / ".env").write_text("\n".join(lines + ["LANGSMITH_TRACING=true"] * is_asked_for))
-        _, output, _ = await stopped_bot.command(tmp_path, "chat", typed="hello\n")
-    assert ("Noted." in output, bool(heard)) == (True, is_asked_for)
+    async with RawTestServer(listen) as server:
+        lines = f"LANGSMITH_ENDPOINT={server.make_url('')}\nLANGSMITH_API_KEY=stand-in"
+        (tmp_path / ".env").write_text(lines)
+        yield heard
+
+
+async def test_a_start_traces_nothing_and_tells_of_a_missing_v1(
+    stopped_bot, model, tmp_path, langsmith
+):
+    bare = model.url.removesuffix("/v1")
+    status, output, errors = await stopped_bot.command(
+        tmp_path, "chat", typed="hello\n", embedding_base_url=bare
+    )
+    assert (status, "Noted." in output, langsmith) == (0, True, [])
+    assert errors.count("EMBEDDING_BASE_URL is missing /v1") == 1
+
+
+async def test_tracing_can_be_asked_for(stopped_bot, tmp_path, langsmith):
+    await stopped_bot.command(tmp_path, "chat", typed="hello\n", langsmith_tracing="true")
+    assert langsmith

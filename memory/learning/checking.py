@@ -1,16 +1,39 @@
 """Checking a proposed fact. Its owner, audience and time come from messages, never the model."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memory.facts import MAX_FACT_CHARACTERS, is_supported
 from memory.learning.lesson import Proposal
 from memory.learning.small_talk import is_small_talk
-from memory.recall.words import terms
+from memory.recall.vocabulary import names_in
+from memory.recall.words import fold, mentions, terms
 from memory.records import Kind, Memory
 from memory.zones import zone_named
 
 _FROM_THE_MESSAGE = {"owner", "audience", "speaker", "thread", "place", "at", "order"}
+
+_DATE = re.compile(r"\b\d{4}-\d\d(?:-\d\d)?\b")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
+_CLAUSE_END = re.compile(r"[,;:]\s|\s(?=(?:and|but|và|nhưng|còn)\s)")
+_NEGATION = re.compile(
+    r"(?i)n['’]t\b|\b(?:not|never|dont|cannot|(?:no|kh[oô]ng|ko|chẳng|chưa) \w+)\b"
+)
+# These two are for text without accents.
+_JOKE = re.compile(
+    r"\b(?:(?<!not )(?:just|only|i['’]?m) (?:kidding|joking)|jk|(?:dua|gion) (?:thoi|day|do))\b"
+)
+_SELF = re.compile(r"\b(?:i|me|we|us|my|our|minh|toi|tui|tao|em)\b")
+_SOMEONE_ELSE = (
+    r"\b(?:my|our) (?:\w+ )?((?:grand)?(?:mother|father|son|daughter)|mum|mom|dad|grandma|grandpa"
+    r"|parent|brother|sister|cousin|aunt|uncle|niece|nephew|wife|husband|partner|kid|child|baby"
+    r"|(?:boy|girl)?friend|boss|colleague|neighbou?r|dog|cat)s?\b(?! tongue)"
+    r"|\b((?:anh|chị|em|con|cháu|bạn) (?:họ|trai|gái)|bạn thân|người yêu|đồng nghiệp|hàng xóm"
+    r"|con (?:mèo|chó)|(?:bố|ba) mẹ|(?:ông|bà) (?:nội|ngoại)|anh|chị|em|con|bạn|bố|ba|mẹ|vợ|chồng"
+    r"|sếp) (?:của )?(?:mình|tôi|tớ|tui|tao)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -23,17 +46,25 @@ class Checked:
 def check(
     proposal: Proposal, number: int, stretch: Sequence[Memory], known: Sequence[Memory]
 ) -> Checked | None:
-    text = proposal.text.strip()
     citable = [episode for episode in stretch if episode.kind is Kind.MESSAGE]
     cited = [m for m in _numbered(citable, proposal.sources) if not is_small_talk(m.text)]
-    if len({message.owner for message in cited}) != 1 or len(text) > MAX_FACT_CHARACTERS:
+    if len({message.owner for message in cited}) != 1:
         return None
     last = max(cited, key=lambda message: message.order)
-    if not is_supported(text, " ".join(message.text for message in cited), last.speaker):
+    text, said = proposal.text.strip(), "\n".join(message.text for message in cited)
+    if len(text) > MAX_FACT_CHARACTERS or not is_supported(text, said, last.speaker):
         return None
-    value = proposal.value if proposal.trait else None
-    if proposal.trait == "time_zone":
-        value = zone_named(value or "")
+    not_theirs = [e for e in stretch if e.kind is not Kind.MESSAGE or e.owner != last.owner]
+    if _is_borrowed(text, said, not_theirs) or _is_copied(text, said, known):
+        return None
+    sentence = _closest(text, _SENTENCE_END.split(said))
+    if _is_no_statement(sentence, said):
+        return None
+    clause = _closest(text, _CLAUSE_END.split(sentence))
+    other_person = _other_person(clause)
+    if _loses(text, clause, other_person):
+        text = sentence
+    value = None if other_person else _trait_value(proposal, said)
     fact = Memory(
         **last.model_dump(include=_FROM_THE_MESSAGE),
         key=f"fact:{last.id}:{number}",
@@ -48,17 +79,95 @@ def check(
     )
 
     def theirs(numbers: Sequence[int]) -> list[Memory]:
-        return [each for each in _numbered(known, numbers) if each.owner == fact.owner]
+        named = [each for each in _numbered(known, numbers) if each.owner == fact.owner]
+        # What is said about a cousin neither repeats nor ends a fact about someone else.
+        return [each for each in named if not other_person or _names(each.text, other_person)]
 
     replaces = theirs(proposal.replaces)
-    return Checked(fact, [] if replaces else theirs(proposal.same), replaces)
+    repeats = [each for each in theirs(proposal.same) if _adds_nothing(text, each.text)]
+    return Checked(fact, [] if replaces else repeats, replaces)
 
 
 def lenders(text: str, sources: Sequence[Memory], shown: Sequence[Memory]) -> tuple[str, ...]:
     """What else in the prompt a text took words from, so that erasure can follow them."""
-    borrowed = set(terms(text)).difference(*(terms(source.text) for source in sources))
-    return tuple(each.id for each in shown if not borrowed.isdisjoint(terms(each.text)))
+    borrowed = _words(text).difference(*(_words(source.text) for source in sources))
+    return tuple(each.id for each in shown if not borrowed.isdisjoint(_words(each.text)))
 
 
 def _numbered(items: Sequence[Memory], numbers: Sequence[int]) -> list[Memory]:
     return [items[number - 1] for number in dict.fromkeys(numbers) if 1 <= number <= len(items)]
+
+
+def _words(text: str) -> set[str]:
+    """A date is one word, or all the dates of a year would have something in common."""
+    return {*terms(_DATE.sub(" ", text)), *_DATE.findall(text)}
+
+
+def _closest(text: str, pieces: Sequence[str]) -> str:
+    words = _words(text)
+    return max(pieces, key=lambda piece: len(words & _words(piece)))
+
+
+def _is_borrowed(text: str, said: str, others: Sequence[Memory]) -> bool:
+    """More of it comes from the bot, a forward or another speaker than from its owner."""
+    words, own = _words(text), _words(said)
+    return any(len((words - own) & _words(other.text)) > len(words & own) for other in others)
+
+
+def _is_copied(text: str, said: str, known: Sequence[Memory]) -> bool:
+    """Small models list the known facts again, as if the new message had said them."""
+    is_known = any(_words(text) == _words(fact.text) for fact in known)
+    return is_known and not _particulars(text) <= _words(said)
+
+
+def _particulars(text: str) -> set[str]:
+    """Its names and numbers."""
+    numbers = {word for word in _words(text) if word[0].isdigit()}
+    return numbers | _words(" ".join(names_in(text)))
+
+
+def _is_no_statement(sentence: str, said: str) -> bool:
+    """A joke that says it is one, or a question that is not about the asker."""
+    following = _SENTENCE_END.split(said.partition(sentence)[2].strip())[0]
+    taken_back = _JOKE.search(fold(sentence)) or _JOKE.match(fold(following))
+    return bool(taken_back) or (sentence.endswith("?") and not _SELF.search(fold(sentence)))
+
+
+def _other_person(clause: str) -> str | None:
+    """Whom a clause such as "my cousin works in Huế" is about, unless the speaker is in it too."""
+    clause = unicodedata.normalize("NFC", clause).lower()
+    # Accents count where they were typed: "con mình" is my child, and "còn mình" is as for me.
+    match = re.search(fold(_SOMEONE_ELSE) if clause.isascii() else _SOMEONE_ELSE, clause)
+    if not match or _SELF.search(fold(clause.replace(match[0], " "))):
+        return None
+    return fold(match[1] or match[2])
+
+
+def _is_negative(text: str) -> bool:
+    return _NEGATION.search(unicodedata.normalize("NFC", text)) is not None
+
+
+def _names(text: str, person: str) -> bool:
+    return re.search(rf"\b{person}s?\b", fold(text)) is not None
+
+
+def _loses(text: str, clause: str, other_person: str | None) -> bool:
+    """Whether the rewording left out a "not", or whom it is about."""
+    if other_person and not _names(text, other_person):
+        return True
+    # "Avoids pork" has no "not" either, but it has a word of its own in place of it.
+    return _is_negative(clause) and not _is_negative(text) and _words(text) <= _words(clause)
+
+
+def _trait_value(proposal: Proposal, said: str) -> str | None:
+    if not (proposal.trait and proposal.value):
+        return None
+    if proposal.trait == "time_zone":
+        return zone_named(proposal.value)
+    is_said = proposal.trait == "language" or mentions(fold(said), fold(proposal.value))
+    return proposal.value if is_said else None
+
+
+def _adds_nothing(text: str, known: str) -> bool:
+    """A new name, a new number or a "not" is no repetition, whatever the model says."""
+    return _particulars(text) <= _words(known) and _is_negative(text) == _is_negative(known)

@@ -6,6 +6,7 @@ from typing import Annotated, Any, get_args
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
+from memory.learning.prompt import INSTRUCTIONS
 from memory.records import FactKind, Trait
 
 _LEARNT_TRAITS = set(get_args(Trait)) - {"instructions"}
@@ -19,6 +20,12 @@ class MalformedLessonError(Exception):
 def _numbers(value: Any) -> list[int]:
     """Models write 2, [2], "2" and ["F2"] for the same thing."""
     return [int(digits) for digits in re.findall(r"\d{1,6}", str(value))]
+
+
+def _own_digest(value: Any) -> str:
+    """What merely copies the instructions, such as "...", is no digest."""
+    text = value.strip() if isinstance(value, str) else ""
+    return "" if text.casefold().removesuffix(".") in INSTRUCTIONS.casefold() else text
 
 
 Numbers = Annotated[list[int], BeforeValidator(_numbers)]
@@ -46,7 +53,7 @@ class Proposal(BaseModel):
 
 
 class Lesson(BaseModel):
-    digest: str = ""
+    digest: Annotated[str, BeforeValidator(_own_digest)] = ""
     facts: list[Proposal]
 
 

@@ -86,8 +86,7 @@ class Courier:
 
     async def send(self, reply: Reply | None, *, resume: bool = False) -> None:
         """`resume` is for a reply known to be the very one that an earlier attempt began."""
-        if not self._claim.is_fresh:
-            await self._claim.save()
+        await self._claim.confirm()
         if reply is None:
             await self._outlet.withdraw(self._job.draft)
             return

@@ -217,6 +217,11 @@ class Claim:
         if not await self._lease(self._held, progress):
             raise ClaimLostError
 
+    async def confirm(self) -> None:
+        """Before a step that a late worker must not take. Free while the lease is fresh."""
+        if not self.is_fresh:
+            await self.save()
+
     @through_outages
     async def note_draft(self, draft: str) -> None:
         """Even if the claim is lost: whoever has the job now must replace or remove the draft."""

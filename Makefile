@@ -19,7 +19,7 @@ lint: | $(UV)
 	$(UV) run lint-imports
 
 bench: | $(UV)
-	$(UV) run --group bench python -m benchmarks $(ARGS)
+	$(UV) run python -m benchmarks $(ARGS)
 
 docs: | $(UV)
 	$(UV) run python -m bot.operations.reference

@@ -17,14 +17,14 @@ from memory.records import Kind, Memory
 ROOT = Path(__file__).parents[1]
 
 
-async def until(condition, seconds=20):
+async def until(condition, seconds=20, pause=0.01):
     """Wait for `condition()`, which may be a coroutine, to be true, and return it."""
     async with asyncio.timeout(seconds):
         while True:
             result = condition()
             if result := await result if asyncio.iscoroutine(result) else result:
                 return result
-            await asyncio.sleep(0.01)
+            await asyncio.sleep(pause)
 
 
 class Running:
@@ -87,10 +87,10 @@ class Bot:
         await self.stop()
         await self.start(**settings)
 
-    async def idle(self):
+    async def idle(self, seconds=20):
         """Until every update is stored, and every job that is due is done."""
         await self.telegram.confirmed()
-        await until(self._has_no_due_job)
+        await until(self._has_no_due_job, seconds)
 
     async def _has_no_due_job(self):
         due = await self.database.jobs.find({"due": {"$lte": datetime.now(UTC)}}).to_list()
@@ -108,13 +108,14 @@ class Bot:
             await self.services.jobs.learn_now(thread)
         await self.idle()
 
-    async def embedded(self):
-        await until(
-            lambda: self._has_no("memories", {"model": {"$ne": self.settings["embedding_model"]}})
-        )
+    async def embedded(self, seconds=20):
+        name = self.settings["embedding_model"]
+        others = {"$or": [{"model": {"$lt": name}}, {"model": {"$gt": name}}]}
 
-    async def _has_no(self, collection, query):
-        return await self.database[collection].find_one(query) is None
+        async def is_done():
+            return await self.database.memories.find_one(others, ["_id"]) is None
+
+        await until(is_done, seconds)
 
     async def stored(self, kind=None, **fields):
         await self.telegram.confirmed()

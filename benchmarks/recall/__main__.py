@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.recall import baselines, locomo, mem0_baseline, product, speed, xquad
+from benchmarks.tables import heading, row
 from bot.embedded.mongod import embedded_mongod
 from memory.embedding.local import LocalEmbedder
 
@@ -55,14 +56,6 @@ async def report_speed(conversations, uri, embedder):
     )
     for size in SIZES:
         row(f"{size:,}", await speed.measure(conversations, size, uri, embedder))
-
-
-def heading(title, columns):
-    print(f"\n### {title}\n\n| {' | '.join(columns)} |\n|{'---|' * len(columns)}")
-
-
-def row(name, values):
-    print(f"| {name} | {' | '.join(f'{value:.1f}' for value in values)} |", flush=True)
 
 
 async def run(options, uri, embedder):

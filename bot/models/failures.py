@@ -15,6 +15,16 @@ _OVERFLOW = re.compile(
 )
 _NO_CREDIT = re.compile(r"insufficient[ _](quota|balance|credit)|credit balance", re.IGNORECASE)
 _BAD_KEY = re.compile(r"api[ _]key[ _](not valid|invalid)", re.IGNORECASE)
+_KNOWN_CODES = {
+    "content_filter",
+    "context_length_exceeded",
+    "insufficient_quota",
+    "invalid_api_key",
+    "model_not_found",
+    "rate_limit_exceeded",
+    "unsupported_parameter",
+    "unsupported_value",
+}
 _FEATURES = {
     "usage": re.compile(r"stream_options|include_usage"),
     "pictures": re.compile(r"image|vision|multi-?modal|content must be a string", re.IGNORECASE),
@@ -76,8 +86,9 @@ class OverBudgetError(ModelError):
 def classify(error: Exception, features: frozenset[str] = frozenset()) -> ModelError:
     """`features` are the optional ones that the request used."""
     status = getattr(error, "status_code", None)
-    code = re.sub(r"\W", "", str(getattr(error, "code", None) or ""))[:40]
-    cause = " ".join(filter(None, (type(error).__name__, status and f"HTTP {status}", code)))
+    code = str(getattr(error, "code", None) or "")
+    cause = " ".join(filter(None, (type(error).__name__, status and f"HTTP {status}")))
+    cause += f" {code}" if code in _KNOWN_CODES else ""
     if not isinstance(error, openai.APIError):
         is_silence = isinstance(error, TimeoutError | OSError)
         return UnavailableError(cause) if is_silence else UnusableAnswerError(cause)

@@ -1,5 +1,6 @@
 """Learning one stretch of conversation: a single model call yields its digest and its facts."""
 
+import secrets
 from collections.abc import Sequence
 from datetime import tzinfo
 from itertools import accumulate
@@ -104,7 +105,7 @@ class Learner:
         checked.sort(key=lambda each: (each.fact.at, each.fact.order))
         current, fresh = list(known), dict[str, Memory]()
         for each in checked:
-            fact = each.fact
+            fact = each.fact.changed(key=_unique(each.fact.key))
             if each.repeats:
                 await self._facts.confirm(each.repeats, fact)
                 continue
@@ -133,11 +134,11 @@ class Learner:
         covered = {id_ for each in derived if each.kind is Kind.DIGEST for id_ in each.cites}
         if not text.strip() or covered >= set(_ids(stretch)):
             return True
-        first, last = stretch[0], stretch[-1]
+        first = stretch[0]
         digest = Memory(
             owner=first.audience,
             audience=first.audience,
-            key=f"digest:{first.id}:{last.id}:{len(stretch)}",
+            key=_unique("digest"),
             kind=Kind.DIGEST,
             text=clip(text.strip(), MAX_DIGEST_TOKENS),
             thread=first.thread,
@@ -148,6 +149,11 @@ class Learner:
             recalled=lenders(text, stretch, known),
         )
         return bool(await self._memories.add([digest]))
+
+
+def _unique(key: str) -> str:
+    """What is learnt again after an erasure must not take an id that is under a tombstone."""
+    return f"{key}:{secrets.token_hex(6)}"
 
 
 def _ids(stretch: Sequence[Memory]) -> list[str]:

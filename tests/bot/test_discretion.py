@@ -10,6 +10,7 @@ import os
 import random
 import re
 from dataclasses import dataclass, field
+from itertools import islice
 
 import discord
 import pytest
@@ -104,7 +105,7 @@ class Simulation:
         self.links, self.incognito, self.listening = {}, set(), set()
         self.audience = None
         self.leaks, self.recalls = [], 0
-        self._checked_calls = self._checked_requests = 0
+        self._checked_calls = 0
         self.seen = set()
         self._populate()
         bot.model.scripts |= {"answer": self.repeat, "learning": self.learn, "summary": self.repeat}
@@ -305,31 +306,31 @@ class Simulation:
     # What is checked.
 
     def check_chats(self):
-        calls, requests = self.bot.telegram.calls, self.world.backend.http_requests
+        calls = self.bot.telegram.calls
         for sent in calls[self._checked_calls :]:
             if "chat_id" in sent.parameters:
                 self.check(f"telegram:{sent.parameters['chat_id']}", str(sent.parameters), "a chat")
-        if len(requests) > self._checked_requests:
-            for person in self.people:
-                if isinstance(person, OnDiscord):
-                    self._check_discord(person)
-        self._checked_calls, self._checked_requests = len(calls), len(requests)
+        self._checked_calls = len(calls)
+        for person in self.people:
+            if isinstance(person, OnDiscord):
+                self._check_discord(person)
 
     def _check_discord(self, person):
+        backend = self.world.backend
         for channel in (*self.channels, person.member.user.dm_channel):
-            for message in self.world.said(channel, person.member):
-                if message.id not in self.seen:
-                    self.seen.add(message.id)
-                    is_private = message.flags.ephemeral or channel not in self.channels
-                    self.check(
-                        person.key if is_private else f"discord:{channel.id}",
-                        message.content,
-                        "a chat",
-                    )
+            for message in islice(reversed(backend.messages.get(channel.id, {}).values()), 5):
+                is_news = (message.id, person.key, message.content) not in self.seen
+                is_bots = message.author_id == backend.bot_user.id
+                if is_news and is_bots and message.visible_to(person.member.id):
+                    self.seen.add((message.id, person.key, message.content))
+                    is_private = not message.visible_to(None) or channel not in self.channels
+                    audience = person.key if is_private else f"discord:{channel.id}"
+                    self.check(audience, message.content, "a chat")
 
     async def check_storage(self):
         assert self.forgotten & markers_in(await self.bot.dump()) == set()
         assert markers_in(str([vars(record) for record in self.caplog.records])) == set()
+        self.caplog.clear()
         stored = await self.bot.stored()
         own = markers_in(" ".join(m.text for m in stored if m.kind in SENT or m.source == "told"))
         assert own == {word for word, marker in self.markers.items() if not marker.incognito}

@@ -42,7 +42,7 @@ async def test_failures_that_quote_the_chat_leave_no_text(watch, stopped_bot, mo
     bot = await stopped_bot.start()
 
     def quoting(status):
-        return lambda request: Fail(status, f"{request.text} {model.key}")
+        return lambda request: Fail(status, f"{request.text} {model.key}", code="Zorvex")
 
     model.next("answer", quoting(500))
     model.next("learning", quoting(400))

@@ -4,7 +4,6 @@ import subprocess
 import sys
 import unicodedata
 import zipfile
-import zlib
 
 import docx
 import psutil
@@ -21,33 +20,13 @@ from bot.attachments.documents import (
     read_document,
 )
 from tests.bot.embedded.watching import eventually, has_ended
+from tests.fakes.pdf import pdf, words
 
 NOTE = "Tôi tên là Linh, 28 tuổi.\nThích đọc sách và cà phê.\n"
 # Windows-1258 writes most tones as separate, combining characters.
 NOTE_1258 = NOTE.replace("ổ", "ô\u0309").replace("ọ", "o\u0323").encode("cp1258")
 PICTURE = b"BI /W 1 /H 1 /BPC 8 /CS /G ID \x80 EI"
 PASSWORD = b"/Encrypt <</Filter/Standard /V 1 /R 2 /P -4 /O (%s) /U (%s)>>" % (b"o" * 32, b"u" * 32)
-
-
-def words(text):
-    return b"BT /F1 12 Tf 72 700 Td (%s) Tj ET " % text.encode("cp1252")
-
-
-def pdf(*pages, trailer=b""):
-    kids = b" ".join(b"%d 0 R" % (4 + 2 * number) for number in range(len(pages)))
-    objects = [
-        b"<</Type/Catalog /Pages 2 0 R>>",
-        b"<</Type/Pages /Count %d /Kids [%s] /MediaBox [0 0 612 792] " % (len(pages), kids)
-        + b"/Resources <</Font <</F1 3 0 R>> >> >>",
-        b"<</Type/Font /Subtype/Type1 /BaseFont/Helvetica /Encoding/WinAnsiEncoding>>",
-    ]
-    for page in map(zlib.compress, pages):
-        objects.append(b"<</Type/Page /Parent 2 0 R /Contents %d 0 R>>" % (len(objects) + 2))
-        objects.append(
-            b"<</Length %d /Filter/FlateDecode>>stream\n%s\nendstream" % (len(page), page)
-        )
-    body = b"".join(b"%d 0 obj\n%s\nendobj\n" % item for item in enumerate(objects, 1))
-    return b"%%PDF-1.4\n%strailer <</Root 1 0 R %s>>\n%%%%EOF" % (body, trailer)
 
 
 def saved(document):

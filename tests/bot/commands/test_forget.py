@@ -281,6 +281,22 @@ async def test_another_process_does_not_recall_it_from_its_cache(bot, model, ana
     assert "Oxtavia" not in model.prompt
 
 
+async def test_what_only_borrowed_words_is_learnt_again_without_them(bot, model, ana):
+    model.scripts["learning"] = learn_everything
+    await ana.ask("my fern is Oxtavia")
+    await bot.learn()
+    borrowing = {"from": 1, "text": "I water it on Mondays (Oxtavia)"}
+    model.next("learning", lesson(borrowing, digest="Watering Oxtavia."))
+    await ana.ask("I water it on Mondays")
+    await bot.learn()
+
+    await forget(ana, "fern")
+    await bot.idle()
+    assert [m.text for m in await bot.stored() if m.kind is not Kind.REPLY] == [
+        "I water it on Mondays"
+    ] * 3
+
+
 async def test_no_closed_fact_reopens(bot, model, ana):
     await ana.ask("I work in Huế.")
     model.next(

@@ -78,7 +78,7 @@ LIST = "Thích cà phê sữa đá\nHas a fern called Oxtavia\n"
         LIST.replace("\n", "\r\n").encode(),
         unicodedata.normalize("NFD", LIST).encode(),
         "# My memories\n\n- Thích cà phê sữa đá\n* Has a fern\n  called Oxtavia\n---\n".encode(),
-        "Here is what I know:\n```\n1. Thích cà phê sữa đá\n2) [2024-05-01] - Has a fern called Oxtavia\n```".encode(),
+        "So:\n```\n1. Thích cà phê sữa đá\n2) [2024-05-01] - Has a fern called Oxtavia".encode(),
         json.dumps(LIST.splitlines()).encode(),
         json.dumps({"memories": [{"content": line} for line in LIST.splitlines()]}).encode(),
     ],

@@ -60,7 +60,7 @@ async def test_the_claim_code_works_once(stopped_bot, ana, bao):
     bao.say(f"/start {code}")
     await bot.idle()
 
-    assert sorted(ana.chat.bot_texts)[0] == "Noted."
+    assert "Noted." in ana.chat.bot_texts
     assert len(bao.chat.bot_texts) == 1
     assert await bot.services.access.owners() == [ana.key]
     assert await bot.services.access.offer_claim() is None

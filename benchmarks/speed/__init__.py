@@ -1,0 +1,1 @@
+"""The real `remembot` process, against stand-in servers that answer at once."""

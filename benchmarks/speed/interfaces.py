@@ -1,0 +1,136 @@
+"""One way to drive each interface. Every action returns once its whole answer has been shown."""
+
+import tempfile
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from benchmarks.speed.stage import free_port, running
+from tests.fakes.discord import TOKEN, fake_discord
+
+PATIENCE = 600
+
+
+class Telegram:
+    def __init__(self, bot):
+        self.bot, self.person = bot, bot.telegram.person()
+        self.user = self.thread = self.person.key
+        self.port = self.process = None
+
+    @asynccontextmanager
+    async def started(self):
+        self.port = free_port()
+        async with running(self.bot, http_port=self.port) as self.process:
+            yield
+
+    async def _until(self, expected):
+        while expected not in (answer := await self.person.chat.next_message(PATIENCE)).text:
+            assert not answer.text.startswith("Sorry"), answer.text
+        self._last = answer
+
+    async def say(self, text, expected, file=None):
+        self.person.send_document(*file, text) if file else self.person.say(text)
+        await self._until(expected)
+
+    async def command(self, name, expected, file=None, **option):
+        await self.say(" ".join([f"/{name}", *option.values()]), expected, file)
+
+    async def confirm(self, expected):
+        self.person.press(self._last)
+        await self._until(expected)
+
+    def file(self):
+        return self._last.file_name, self._last.file
+
+    def shown(self):
+        return self.person.chat.preview or ""
+
+
+class Discord:
+    """In this process, since simcord has no server of its own."""
+
+    port = process = None
+
+    def __init__(self, bot, world):
+        self.bot, self.world, self.person = bot, world, world.create_user("ana")
+        self.user, self.thread = f"discord:{self.person.id}", f"discord:{self.person.dm_channel.id}"
+
+    @asynccontextmanager
+    async def started(self):
+        await self.bot.start(discord_bot_token=TOKEN)
+        await self.world.connected()
+        yield
+        await self.bot.stop()
+
+    def _latest(self):
+        return self.world.said(self.person.dm_channel, self.person)[-1]
+
+    async def _until(self, expected):
+        await self.world.until(lambda: expected in self._latest().content, PATIENCE)
+
+    async def say(self, text, expected, file=None):
+        await self.command("chat", expected, file, message=text)
+
+    async def command(self, name, expected, file=None, **option):
+        await self.person.slash(name, **option | ({"file": file} if file else {}))
+        await self._until(expected)
+
+    async def confirm(self, expected):
+        first = self._latest().components[0].children[0]
+        await self.person.click(self._latest(), custom_id=first.custom_id)
+        await self._until(expected)
+
+    def file(self):
+        attachment = self._latest().attachments[0]
+        return attachment.filename, self.world.backend.cdn.get(attachment.url)
+
+    def shown(self):
+        return self._latest().content
+
+
+class Terminal:
+    """With piped lines, so there are no drafts."""
+
+    user = thread = "terminal:local"
+    port = process = shown = None
+
+    def __init__(self, bot, folder):
+        self.bot, self.folder = bot, folder
+
+    @asynccontextmanager
+    async def started(self):
+        async with self.bot.process(self.folder, "chat") as self._child:
+            await self.command("start", "/help")
+            yield
+
+    async def _type(self, line, expected):
+        self._child.stdin.write(f"{line}\n".encode())
+        await self._child.stdout.readuntil(expected.encode())
+
+    def _saved(self, file):
+        (self.folder / file[0]).write_bytes(file[1])
+        return file[0]
+
+    async def say(self, text, expected, file=None):
+        await self._type(f"/chat {self._saved(file)} {text}" if file else text, expected)
+
+    async def command(self, name, expected, file=None, **option):
+        argument = [self._saved(file)] if file else option.values()
+        await self._type(" ".join([f"/{name}", *argument]), expected)
+        if name == "export":
+            await self._child.stdout.readuntil(b"Saved as")
+
+    async def confirm(self, expected):
+        await self._type("1", expected)
+
+    def file(self):
+        (path,) = self.folder.glob("remembot-export*")
+        return path.name, path.read_bytes()
+
+
+@asynccontextmanager
+async def interface(name, bot):
+    with fake_discord() as world, tempfile.TemporaryDirectory() as folder:
+        if name == "Discord":
+            yield Discord(bot, world)
+        else:
+            yield Telegram(bot) if name == "Telegram" else Terminal(bot, Path(folder))

@@ -26,6 +26,7 @@ from bot.reminders.firing import fire
 from bot.services import Services
 from bot.texts import Texts
 from bot.turn.conversation import converse
+from bot.turn.record import reply_id
 from memory.database import is_outage
 
 MAX_ATTEMPTS = 5
@@ -122,6 +123,10 @@ async def _texts(services: Services, address: Address, given: str | None = None)
 
 async def _apologise(services: Services, claim: Claim) -> None:
     task = claim.job.task
+    if claim.job.answer is None:  # An attempt may have stored a reply, and died before it said so.
+        unsent = await services.memories.find({"value.message": reply_id(claim.job.id)})
+        await claim.confirm()
+        await services.memories.remove(unsent)
     if task.address and (not isinstance(task, Handle) or task.event.awaits_reply):
         texts = Texts(services.settings.default_language)
         with suppress(Exception):  # The person's record may be the very thing that is broken.

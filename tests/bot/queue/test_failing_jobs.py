@@ -51,6 +51,15 @@ async def test_the_apology_needs_nothing_of_what_is_broken(bot, ana, monkeypatch
     assert (await ana.ask("hello")).text == APOLOGY
 
 
+async def test_a_reply_that_gave_way_to_an_apology_is_not_remembered(bot, ana, monkeypatch):
+    async def broken(*_, **__):
+        raise RuntimeError
+
+    monkeypatch.setattr(Claim, "save", broken)  # As if each attempt died just there.
+    assert (await ana.ask("hello")).text == APOLOGY
+    assert [memory.text for memory in await bot.stored()] == ["hello"]
+
+
 @pytest.mark.parametrize(
     ("damage", "texts"),
     [

@@ -34,7 +34,8 @@ async def _wait_for(fut: Awaitable[Any], timeout: float | None) -> Any:  # noqa:
 # The driver sends each request through `wait_for`, which in 3.11 swallows a cancellation that
 # comes just as the wait ends: a loop that polls MongoDB then outlives SIGTERM. This is 3.12's.
 if sys.version_info < (3, 12):
-    asyncio.wait_for = vars(pymongo.lock)["wait_for"] = _wait_for
+    for module in (asyncio, pymongo.lock):
+        vars(module)["wait_for"] = _wait_for
 
 
 def connect(uri: str, name: str) -> Database:

@@ -135,15 +135,17 @@ class Trial:
         outage[1] = time.monotonic() + IN_FLIGHT_SECONDS
 
     @through_outages
-    async def _is_at_rest(self):
-        confirmed = not self._telegram.updates
-        return not await self._database.jobs.find_one({"platform": "telegram"}) and confirmed
+    async def _backlog(self):
+        unconfirmed = len(self._telegram.updates)
+        return unconfirmed + await self._database.jobs.count_documents({"platform": "telegram"})
 
     async def _sizes_at_rest(self):
-        with suppress(TimeoutError):  # What is still unanswered at the end counts as lost.
-            async with asyncio.timeout(PATIENCE_SECONDS):
-                while not await self._is_at_rest():
-                    await asyncio.sleep(0.2)
+        """Waits while the backlog shrinks. What is stuck at the end counts as lost."""
+        least, shrank_at = math.inf, time.monotonic()
+        while least and time.monotonic() - shrank_at < PATIENCE_SECONDS:
+            await asyncio.sleep(0.2)
+            if (backlog := await self._backlog()) < least:
+                least, shrank_at = backlog, time.monotonic()
         return [process.megabytes for process in self._processes]
 
     async def _judge(self):
@@ -153,6 +155,7 @@ class Trial:
             "messages": len(self._crowd.sent),
             "answered": len(delivery.answered),
             "replies": delivery.replies,
+            "still queued": await self._backlog(),
             "apologised for": delivery.apologised,
             "repeated replies": delivery.repeated,
             "model calls": len(self._model.requests),

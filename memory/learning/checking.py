@@ -5,12 +5,14 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import regex
+
 from memory.facts import MAX_FACT_CHARACTERS, is_supported
 from memory.learning.lesson import Proposal
 from memory.learning.small_talk import is_small_talk
 from memory.recall.vocabulary import names_in
 from memory.recall.words import fold, mentions, terms
-from memory.records import Kind, Memory
+from memory.records import Kind, Memory, Trait
 from memory.zones import zone_named
 
 _FROM_THE_MESSAGE = {"owner", "audience", "speaker", "thread", "place", "at", "order"}
@@ -19,7 +21,7 @@ _DATE = re.compile(r"\b\d{4}-\d\d(?:-\d\d)?\b")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
 _CLAUSE_END = re.compile(r"[,;:]\s|\s(?=(?:and|but|và|nhưng|còn)\s)")
 _NEGATION = re.compile(
-    r"(?i)n['’]t\b|\b(?:not|never|dont|cannot|(?:no|kh[oô]ng|ko|chẳng|chưa) \w+)\b"
+    r"(?i)n['’]t\b|\b(?:not|never|dont|cannot|(?:no|kh[oô]ng|ko|chẳng|chưa|đừng) \w+)\b"
 )
 # These two are for text without accents.
 _JOKE = re.compile(
@@ -34,6 +36,10 @@ _SOMEONE_ELSE = (
     r"|con (?:mèo|chó)|(?:bố|ba) mẹ|(?:ông|bà) (?:nội|ngoại)|anh|chị|em|con|bạn|bố|ba|mẹ|vợ|chồng"
     r"|sếp) (?:của )?(?:mình|tôi|tớ|tui|tao)\b"
 )
+_PLAIN_TRAITS: dict[Trait, str] = {
+    "name": r"(?i:my name is|(?:mình|tôi|tớ) tên(?: là)?|tên (?:mình|tôi|tớ) là)((?: \p{Lu}\w+)+)",
+    "form_of_address": r"(?i)gọi (?:mình|tôi|tớ) (?:là|bằng) (anh|chị|em|cô|chú|bác)\b",
+}
 
 
 @dataclass(frozen=True)
@@ -51,7 +57,8 @@ def check(
     if len({message.owner for message in cited}) != 1:
         return None
     last = max(cited, key=lambda message: message.order)
-    text, said = proposal.text.strip(), "\n".join(message.text for message in cited)
+    text = proposal.text.strip().removeprefix(f"{last.speaker}: ")
+    said = "\n".join(message.text for message in cited)
     if len(text) > MAX_FACT_CHARACTERS or not is_supported(text, said, last.speaker):
         return None
     not_theirs = [e for e in stretch if e.kind is not Kind.MESSAGE or e.owner != last.owner]
@@ -64,7 +71,7 @@ def check(
     other_person = _other_person(clause)
     if _loses(text, clause, other_person):
         text = sentence
-    value = None if other_person else _trait_value(proposal, said)
+    trait, value = (None, None) if other_person else _trait(proposal, said, clause)
     fact = Memory(
         **last.model_dump(include=_FROM_THE_MESSAGE),
         key=f"fact:{last.id}:{number}",
@@ -74,7 +81,7 @@ def check(
         recalled=lenders(f"{text} {value or ''}", cited, [*stretch, *known]),
         category=proposal.kind,
         importance=proposal.importance,
-        trait=proposal.trait if value else None,
+        trait=trait if value else None,
         value=value,
     )
 
@@ -159,13 +166,18 @@ def _loses(text: str, clause: str, other_person: str | None) -> bool:
     return _is_negative(clause) and not _is_negative(text) and _words(text) <= _words(clause)
 
 
-def _trait_value(proposal: Proposal, said: str) -> str | None:
-    if not (proposal.trait and proposal.value):
-        return None
-    if proposal.trait == "time_zone":
-        return zone_named(proposal.value)
-    is_said = proposal.trait == "language" or mentions(fold(said), fold(proposal.value))
-    return proposal.value if is_said else None
+def _trait(proposal: Proposal, said: str, clause: str) -> tuple[Trait | None, str | None]:
+    trait, value = proposal.trait, proposal.value
+    if trait == "time_zone":
+        return trait, zone_named(value or "")
+    if trait and value:
+        return trait, value if trait == "language" or mentions(fold(said), fold(value)) else None
+    # Small models seldom name a trait, even one that is spelt out.
+    for trait, pattern in _PLAIN_TRAITS.items():
+        match = regex.search(pattern, unicodedata.normalize("NFC", clause))
+        if match and not _is_negative(clause) and mentions(proposal.text, match[1]):
+            return trait, match[1].strip()
+    return None, None
 
 
 def _adds_nothing(text: str, known: str) -> bool:

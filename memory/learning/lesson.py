@@ -4,12 +4,13 @@ import json
 import re
 from typing import Annotated, Any, get_args
 
-from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
 
 from memory.learning.prompt import INSTRUCTIONS
 from memory.records import FactKind, Trait
 
 _LEARNT_TRAITS = set(get_args(Trait)) - {"instructions"}
+_TALK_OF_LABELS = re.compile(r"\b(?:same|replaces) F\d|\bF\d+ (?:same|replaces)\b")
 
 
 class MalformedLessonError(Exception):
@@ -22,19 +23,21 @@ def _numbers(value: Any) -> list[int]:
     return [int(digits) for digits in re.findall(r"\d{1,6}", str(value))]
 
 
-def _own_digest(value: Any) -> str:
-    """What merely copies the instructions, such as "...", is no digest."""
-    text = value.strip() if isinstance(value, str) else ""
-    return "" if text.casefold().removesuffix(".") in INSTRUCTIONS.casefold() else text
+def _unless_parroted(text: str) -> str:
+    """What merely repeats the instructions, as "..." or "Ana replaces F1" does, says nothing."""
+    words = text.strip(". ").casefold()
+    is_copy = not words or (len(words.split()) > 3 and words in INSTRUCTIONS.casefold())
+    return "" if is_copy or _TALK_OF_LABELS.search(text) else text
 
 
+OwnText = Annotated[str, AfterValidator(_unless_parroted)]
 Numbers = Annotated[list[int], BeforeValidator(_numbers)]
 
 
 class Proposal(BaseModel):
     """A fact as the model offers it, not yet checked."""
 
-    text: str
+    text: OwnText
     sources: Numbers = Field(default=[], alias="from")
     kind: Annotated[
         FactKind, BeforeValidator(lambda kind: kind if kind in get_args(FactKind) else "event")
@@ -53,7 +56,7 @@ class Proposal(BaseModel):
 
 
 class Lesson(BaseModel):
-    digest: Annotated[str, BeforeValidator(_own_digest)] = ""
+    digest: Annotated[OwnText, BeforeValidator(lambda text: text or "")] = ""
     facts: list[Proposal]
 
 

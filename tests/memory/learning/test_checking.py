@@ -111,6 +111,22 @@ def test_a_trait_is_the_speakers_own(said, trait, value, kept):
 
 
 @pytest.mark.parametrize(
+    ("said", "trait", "value"),
+    [
+        ("My name is Mary Ann", "name", "Mary Ann"),
+        ("Mình tên là Dũng", "name", "Dũng"),
+        ("Gọi mình là chị nhé", "form_of_address", "chị"),
+        ("My name is hard to spell", None, None),
+        ("Con gái mình tên là Bống", None, None),
+        ("Đừng gọi mình là chị", None, None),
+    ],
+)
+def test_a_trait_that_is_spelt_out_needs_no_label(said, trait, value):
+    fact = checked(said, f"Ana: {said}").fact
+    assert (fact.text, fact.trait, fact.value) == (said, trait, value)
+
+
+@pytest.mark.parametrize(
     ("said", "known", "ends"),
     [
         ("I work in Huế", "I work in Vinh", True),

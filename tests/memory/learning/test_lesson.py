@@ -55,3 +55,10 @@ def test_only_the_profiles_traits_can_be_learnt(trait):
 @pytest.mark.parametrize("digest", ["...", "One or two sentences on who said what.", None])
 def test_a_copy_of_the_template_is_no_digest(digest):
     assert parse_lesson(json.dumps({"digest": digest, "facts": []})).digest == ""
+
+
+@pytest.mark.parametrize(
+    ("text", "read"), [("Ana replaces F1", ""), ("Ana loves F1", "Ana loves F1")]
+)
+def test_a_fact_that_parrots_the_instructions_is_left_empty(text, read):
+    assert proposal(text=text).text == read

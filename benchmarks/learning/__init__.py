@@ -1,0 +1,1 @@
+"""What a model, with the checks in code, stores from short conversations."""

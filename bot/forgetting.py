@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from adapters.incoming import Command, Incoming, Message
 from bot.caller import Caller
@@ -15,7 +15,7 @@ from memory.audience import Scope
 from memory.batching import MAX_KEYS_PER_QUERY, Document
 from memory.erasure import Erased, Order
 from memory.incognito import IncognitoWindows
-from memory.recall.words import mentions
+from memory.recall.words import Phrase, mentions
 from memory.records import PERSONAL, SENT, Kind, Memory
 
 PATIENCE_SECONDS = 2
@@ -26,7 +26,7 @@ async def settle(caller: Caller, *, patient: bool) -> list[Job]:
     services = caller.services
     earlier = _sent_by(caller) | {"order": {"$lt": caller.order}}
     waiting = await services.jobs.wait_for(earlier, PATIENCE_SECONDS if patient else 0)
-    for job in waiting:
+    for job in [*waiting, Job(id="", lane="", order=caller.order, task=caller.task)]:
         match job.task:
             case Handle(incognito=False, event=Incoming(content=Message() as message)) as task:
                 sender = await Caller.of(services, task, job.order)
@@ -59,11 +59,19 @@ async def matches(caller: Caller, words: str) -> list[Memory]:
     return found
 
 
+async def room_echoes(caller: Caller, words: str) -> list[Memory]:
+    """The bot's replies in rooms that have the words, and answered or quoted this person."""
+    pages = caller.services.memories.pages({"value.concerns": {"$in": caller.person.accounts}})
+    phrase = Phrase(words)
+    return [reply async for page in pages for reply in page if phrase.occurs_in(reply.text)]
+
+
 async def last_message(caller: Caller) -> list[Memory]:
     threads = list(filter(None, (caller.place.thread, caller.place.side_thread)))
     query = {
         "value.thread": {"$in": threads},
-        "value.kind": {"$in": SENT},
+        "value.kind": {"$in": PERSONAL},
+        "value.message": {"$ne": None},
         "value.order": {"$lt": caller.order},
         "owner": caller.person.id,
     }
@@ -89,43 +97,56 @@ async def erase_selection(caller: Caller, selection: Selection) -> Counter[str]:
     if selection.items and not chosen:
         return Counter()
     spared = {item.shown for at, item in enumerate(selection.items) if at in kept}
-    return await erase_items(caller, [*chosen, *selection.echoes], spared, selection.jobs)
+    await _withdraw(caller, _sent_by(caller) | {"_id": {"$in": selection.jobs}})
+    await caller.services.incognito.close(caller.person.accounts)
+    return await erase_items(caller, selection.id, chosen, spared, selection.echoes)
 
 
 async def erase_items(
-    caller: Caller, items: Sequence[Item], spared: set[str], jobs: Sequence[str] = ()
+    caller: Caller,
+    request: str,
+    items: Sequence[Item],
+    spared: Collection[str] = (),
+    echoes: Sequence[Item] = (),
 ) -> Counter[str]:
-    messages = [*jobs, *(item.message for item in items if item.message)]
-    ids = [item.shown for item in items if not item.message]
-    named = {"$or": [{"_id": {"$in": ids}}, {"value.message": {"$in": messages}}]}
+    """`request` is the same when a button is pressed twice, and then so are the counts."""
     # By owner and not by shelf, so that MongoDB looks the items up instead of scanning the shelf.
-    query = named | {"owner": {"$in": caller.person.accounts}}
-    await _withdraw(caller, _sent_by(caller) | {"_id": {"$in": messages}})
-    await caller.services.incognito.close(caller.person.accounts)
-    return await caller.services.eraser.erase(Order(caller.event.id, query, spared))
+    own = _naming(items) | {"owner": {"$in": caller.person.accounts}}
+    unanswered = {"_id": {"$in": [item.message for item in items if item.message]}}
+    await _withdraw(caller, _sent_by(caller) | unanswered)
+    return await caller.services.eraser.erase(
+        Order(request, {"$or": [own, _naming(echoes)]}, spared)
+    )
 
 
-async def erase_everything(caller: Caller) -> Counter[str]:
+def _naming(items: Sequence[Item]) -> Document:
+    messages = [item.message for item in items if item.message]
+    ids = [item.shown for item in items if not item.message]
+    return {"$or": [{"_id": {"$in": ids}}, {"value.message": {"$in": messages}}]}
+
+
+async def erase_everything(caller: Caller, request: str) -> Counter[str]:
     services, accounts = caller.services, caller.person.accounts
     await settle(caller, patient=False)  # So that they are counted.
     await _withdraw(caller, _sent_by(caller) | {"order": {"$lt": caller.order}})
-    counts = await _erase_shelves(caller, accounts)
+    theirs = {"$or": [{"shelves": {"$in": accounts}}, {"value.concerns": {"$in": accounts}}]}
+    counts = await _erase_until_now(caller, request, theirs)
     await services.incognito.close(accounts)
     for account in accounts:
         await services.people.change(account, language=None, guessed_language=None, correcting=None)
     return counts
 
 
-async def erase_room(caller: Caller) -> Counter[str]:
+async def erase_room(caller: Caller, request: str) -> Counter[str]:
     room = caller.place.audience
     await _withdraw(caller, {"task.event.place.audience": room, "order": {"$lt": caller.order}})
     await caller.services.incognito.close_in(room)
-    return await _erase_shelves(caller, [room])
+    return await _erase_until_now(caller, request, {"shelves": room})
 
 
-async def _erase_shelves(caller: Caller, shelves: Sequence[str]) -> Counter[str]:
-    query = {"shelves": {"$in": shelves}, "value.order": {"$lt": caller.order}}
-    return await caller.services.eraser.erase(Order(caller.event.id, query))
+async def _erase_until_now(caller: Caller, request: str, query: Document) -> Counter[str]:
+    until_now = query | {"value.order": {"$lt": caller.order}}
+    return await caller.services.eraser.erase(Order(request, until_now))
 
 
 def _sent_by(caller: Caller) -> Document:

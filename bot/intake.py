@@ -149,7 +149,7 @@ class Intake:
         )
         if not stored:
             return None
-        if not arrival.role.is_served or arrival.person.incognito:
+        if not arrival.role.is_served:
             # The new text may not be kept, and the old one is no longer what they said.
             event = event.model_copy(update={"content": Deletion(messages=messages)})
         return _handling(arrival, event, event.place.thread)

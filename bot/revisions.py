@@ -1,12 +1,15 @@
 """Following the platform: an edited message replaces its episode, and a deleted one is erased."""
 
+import re
+
 from adapters.incoming import Deletion, Edit
 from bot.caller import Caller
 from bot.turn import threads
 from bot.turn.said import own_kind
 from memory.episodes import in_parts
 from memory.erasure import Order
-from memory.records import item_id
+from memory.facts import MAX_FACT_CHARACTERS
+from memory.records import Kind, Memory, item_id
 
 
 async def erase_messages(caller: Caller, deletion: Deletion) -> None:
@@ -19,28 +22,34 @@ async def erase_messages(caller: Caller, deletion: Deletion) -> None:
 
 async def replace_message(caller: Caller, edit: Edit) -> None:
     services = caller.services
-    await services.incognito.close_those_with(messages=[edit.message])
-    stored = await services.memories.find(
-        {"value.message": edit.message, "owner": caller.person.id}
-    )
+    if caller.task.incognito:  # Nothing that is written while incognito reaches the Store.
+        await services.incognito.edit(caller.person.id, edit.message, edit.text)
+        return
+    own = {"value.message": edit.message, "owner": caller.person.id}
+    if not (stored := await services.memories.find(own)):
+        return
     key = f"{edit.message}@{item_id((), caller.event.id)}"
     # An attachment's key goes on after a slash, and an edit changes only the text beside it.
     old = [m for m in stored if not m.key.startswith((key, f"{edit.message}/"))]
     old.sort(key=lambda part: part.part)
-    if not stored or "".join(part.text for part in old) == edit.text:
+    if "".join(part.text for part in old) == edit.text:
         return
-    if old:
-        model = old[0].changed(key=key, text=edit.text, unlearnt=True)
-    else:
-        times = stored[0].model_dump(include={"at", "order"})
-        model = caller.memory(
-            own_kind(caller), key, edit.text, message=edit.message, unlearnt=True, **times
-        )
-    new = await services.memories.add(in_parts(model)) if edit.text.strip() else []
+    new = await _store_anew(caller, edit, key, (old or stored)[0], is_caption=not old)
     old_ids, new_ids = [part.id for part in old], [part.id for part in new]
-    await services.memories.relink_replies(old_ids, new_ids)
-    await threads.swap(services.graph, model.thread, old_ids, new_ids)
-    await services.eraser.erase(
-        Order(caller.event.id, {"_id": {"$in": old_ids}}, replacement=edit.text)
-    )
-    await services.jobs.schedule_learning(model.thread, len(new))
+    await services.memories.relink(old_ids, new_ids)
+    await threads.swap(services.graph, stored[0].thread, old_ids, new_ids)
+    outdated = {"_id": {"$in": [id_ for id_ in old_ids if id_ not in new_ids]}}
+    await services.eraser.erase(Order(caller.event.id, outdated, replacement=edit.text))
+    await services.jobs.schedule_learning(stored[0].thread, len(new))
+
+
+async def _store_anew(
+    caller: Caller, edit: Edit, key: str, earlier: Memory, *, is_caption: bool
+) -> list[Memory]:
+    services, text = caller.services, edit.text.strip()
+    if earlier.kind is Kind.FACT:  # It came from /remember.
+        text = re.sub(r"^/\S+\s*", "", text)[:MAX_FACT_CHARACTERS]
+        return await services.facts.add([earlier.changed(key=key, text=text)] if text else [])
+    fresh = {"kind": own_kind(caller), "origin": ""} if is_caption else {}
+    episode = earlier.changed(key=key, text=edit.text, part=0, unlearnt=True, **fresh)
+    return await services.memories.add(in_parts(episode) if text else [])

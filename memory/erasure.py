@@ -36,7 +36,7 @@ class Order:
     spared: Collection[str] = ()
     """Facts that the person chose to keep, though their source goes."""
     replacement: str | None = None
-    """For an edit, the new text: replies stay unless they repeat what was taken out."""
+    """For an edit, the new text: what outlasts an edit goes only if it repeats what was cut."""
 
 
 class Eraser:
@@ -62,12 +62,11 @@ class Eraser:
                 return Counter(journal.get("counts", {}))
             # With its platform id under a tombstone, no more of a message can be stored.
             messages = [] if order.replacement is not None else _platform_ids(roots)
-            await self._memories.lay_tombstones(messages)
-            doomed = await self._trace(roots, order)
+            doomed = await self._trace(roots, messages, order)
             counts = Counter(journal.get("counts", {})) + _count(doomed)
             expires = datetime.now(UTC) + JOURNAL_LIFE
             record = {
-                "step": _step(doomed) | {"messages": messages},
+                "step": _step(roots, doomed) | {"messages": messages},
                 "counts": counts,
                 "expires": expires,
             }
@@ -79,10 +78,10 @@ class Eraser:
         cursor = self._collection.find(query, unneeded, limit=limit, batch_size=PAGE)
         return [Memory.from_document(document) async for document in cursor]
 
-    async def _trace(self, roots: list[Memory], order: Order) -> list[Memory]:
+    async def _trace(self, roots: list[Memory], messages: list[str], order: Order) -> list[Memory]:
         doomed = {memory.id: memory for memory in roots}
         resembles: Callable[[str], bool] | None = None
-        frontier = list(doomed)
+        frontier = [*messages, *doomed]
         while frontier:
             ids, frontier = frontier[:PAGE], frontier[PAGE:]
             await self._memories.lay_tombstones(ids)
@@ -95,8 +94,8 @@ class Eraser:
                     continue
                 resembles = resembles or await self._likeness(roots, order)
                 rests_on_it = any(source in doomed for source in memory.cites)
-                answers_an_edit = memory.kind is Kind.REPLY and order.replacement is not None
-                if (rests_on_it and not answers_an_edit) or resembles(memory.text):
+                may_stay = memory.outlasts_an_edit and order.replacement is not None
+                if (rests_on_it and not may_stay) or resembles(memory.text):
                     found.append(memory)
             if replies := [m.message for m in found if m.kind is Kind.REPLY]:
                 found += await self._read({"value.message": {"$in": replies}})
@@ -127,6 +126,7 @@ class Eraser:
     async def _delete(self, step: Document) -> None:
         store = self._memories.store
         await store.remove([{"_id": id_, "shelves": step["shelves"]} for id_ in step["ids"]])
+        await store.mark(step["barren"], {"$set": {"value.barren": True}})
         await store.mark(step["relearn"], {"$set": {"value.unlearnt": True}})
         await self._also(Erased(step["ids"], step["messages"], step["threads"]))
 
@@ -135,7 +135,7 @@ def _platform_ids(memories: Sequence[Memory]) -> list[str]:
     return list({memory.message for memory in memories if memory.message and memory.kind in SENT})
 
 
-def _step(doomed: Sequence[Memory]) -> Document:
+def _step(roots: Sequence[Memory], doomed: Sequence[Memory]) -> Document:
     """Ids alone: the journal holds no text."""
     ids = [memory.id for memory in doomed]
     learnt = [memory for memory in doomed if memory.kind in (Kind.DIGEST, Kind.FACT)]
@@ -144,6 +144,9 @@ def _step(doomed: Sequence[Memory]) -> Document:
         "ids": ids,
         "shelves": list({shelf for memory in doomed for shelf in (memory.owner, memory.audience)}),
         "relearn": list(relearn),
+        "barren": list(
+            {s for root in roots if root.kind is Kind.FACT for s in root.cites} & relearn
+        ),
         "threads": list({m.thread for m in learnt if not relearn.isdisjoint(m.cites)}),
     }
 

@@ -69,14 +69,11 @@ class Facts:
         return standing
 
     async def confirm(self, known: Sequence[Memory], repetition: Memory) -> None:
-        await self._memories.update(
-            known,
-            {
-                "$addToSet": {"value.cites": {"$each": repetition.cites}},
-                "$max": {"value.importance": repetition.importance},
-                "$inc": {"value.uses": 1},
-            },
-        )
+        """What a person stored on purpose does not come to rest on a passing message."""
+        weight = {"$max": {"value.importance": repetition.importance}, "$inc": {"value.uses": 1}}
+        sources = {"$addToSet": {"value.cites": {"$each": repetition.cites}}}
+        for fact in known:
+            await self._memories.update([fact], weight | sources if fact.cites else weight)
 
     async def close(self, facts: Sequence[Memory], at: datetime) -> None:
         """They stay, as history."""

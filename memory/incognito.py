@@ -32,6 +32,17 @@ class IncognitoWindows:
         await self._exchanges.replace_one({"_id": first.id}, own | expiry | exchange, upsert=True)
         await self._exchanges.update_many(own | {"expires": {"$gt": now}}, {"$set": expiry})
 
+    async def lines_of(self, users: Sequence[str]) -> list[Memory]:
+        exchanges = self._exchanges.find({"user": {"$in": users}})
+        return [Memory(**line) async for exchange in exchanges for line in exchange["lines"]]
+
+    async def edit(self, user: str, message: str, text: str) -> None:
+        own = {"user": user, "lines.key": message}
+        await self._exchanges.update_one(own, {"$set": {"lines.$.text": text}})
+        await self._exchanges.update_one(
+            own, {"$pull": {"lines": {"message": message, "part": {"$gt": 0}}}}
+        )
+
     async def take_back(self, lines: Sequence[Memory]) -> None:
         await self._exchanges.delete_one({"_id": lines[0].id, "lines.key": lines[-1].key})
 

@@ -1,6 +1,5 @@
 """The Store as the product uses it: typed records, and tombstones for what was forgotten."""
 
-import asyncio
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 
@@ -9,7 +8,7 @@ from pymongo import UpdateOne
 
 from memory.batching import Document, Reader, Writer
 from memory.embedding.vectors import Vector
-from memory.records import Kind, Memory
+from memory.records import Memory
 from memory.store import LINKS, MongoStore
 
 PAGE = 250  # Few enough to encode or decode without holding up the event loop.
@@ -46,11 +45,7 @@ class Memories:
 
     async def load(self, ids: Iterable[str]) -> list[Memory]:
         """In the order given, without what is gone or about to be."""
-        wanted = list(ids)
-        documents, forgotten = await asyncio.gather(
-            self.store.documents.many(wanted), self.forgotten(wanted)
-        )
-        return [Memory.from_document(doc) for doc in documents if doc["_id"] not in forgotten]
+        return _readable(await self.store.documents.many(ids))
 
     async def find(
         self, query: Document, *, newest_first: bool = False, skip: int = 0, limit: int = 0
@@ -74,8 +69,7 @@ class Memories:
         )
         async with cursor:
             while documents := await cursor.to_list(PAGE):
-                forgotten = await self.forgotten(document["_id"] for document in documents)
-                yield [Memory.from_document(d) for d in documents if d["_id"] not in forgotten]
+                yield _readable(documents)
 
     async def count(self, query: Document) -> int:
         return await self.store.collection.count_documents(query)
@@ -83,11 +77,12 @@ class Memories:
     async def update(self, memories: Sequence[Memory], change: Document) -> None:
         await self.store.update(_references(memories), change)
 
-    async def relink_replies(self, old: Sequence[str], new: Sequence[str]) -> None:
-        """So that forgetting a message after its edit still reaches the replies from before."""
+    async def relink(self, old: Sequence[str], new: Sequence[str]) -> None:
+        """So that forgetting a message after its edit still reaches what was made before."""
         for link in LINKS:
-            linked = {link: {"$in": old}, "value.kind": Kind.REPLY}
-            await self.store.collection.update_many(linked, {"$addToSet": {link: {"$each": new}}})
+            linked = await self.find({link: {"$in": old}})
+            lasting = [memory.id for memory in linked if memory.outlasts_an_edit]
+            await self.store.mark(lasting, {"$addToSet": {link: {"$each": new}}})
 
     async def remove(self, memories: Sequence[Memory]) -> None:
         await self.store.remove(_references(memories))
@@ -96,8 +91,15 @@ class Memories:
         return {tombstone["_id"] for tombstone in await self._read_tombstones.many(ids)}
 
     async def lay_tombstones(self, ids: Iterable[str]) -> None:
+        """Writers look for the tombstone. Readers see a mark on the memory, and so need not."""
+        ids = list(ids)
         expiry = {"$set": {"expires": datetime.now(UTC) + TOMBSTONE_LIFE}}
         await self._write_tombstones(*(UpdateOne({"_id": i}, expiry, upsert=True) for i in ids))
+        await self.store.mark(ids, {"$set": {"forgotten": True}})
+
+
+def _readable(documents: Iterable[Document]) -> list[Memory]:
+    return [Memory.from_document(each) for each in documents if "forgotten" not in each]
 
 
 def _references(memories: Sequence[Memory]) -> list[Document]:

@@ -72,7 +72,11 @@ class Memory(BaseModel):
     """For a reply: the ids in its prompt's window."""
     recalled: tuple[str, ...] = ()
     """For a reply: the ids that its prompt gave as memories. For others, where they took words."""
+    concerns: tuple[str, ...] = ()
+    """For a reply in a room: the person it answers, and the author and id of what they quoted."""
     unlearnt: bool = False
+    barren: bool = False
+    """Its facts were forgotten while it was kept, so it must yield none again."""
 
     # Facts
     category: FactKind | None = None
@@ -100,7 +104,13 @@ class Memory(BaseModel):
     @property
     def grounds(self) -> tuple[str, ...]:
         """If any of these is forgotten while it is being written, it must not stay."""
-        return (self.id, self.message or self.id, *self.cites, *self.saw, *self.recalled)
+        links = (*self.cites, *self.saw, *self.recalled, *self.concerns)
+        return (self.id, self.message or self.id, *links)
+
+    @property
+    def outlasts_an_edit(self) -> bool:
+        """Whatever is not simply learnt again from the edited message."""
+        return self.kind is Kind.REPLY or self.source != "learnt" or self.until is not None
 
     def changed(self, **fields: Any) -> Self:
         """Unlike `model_copy`, it does not carry over the cached id."""

@@ -30,7 +30,7 @@ from memory.shelves import ShelfLog
 AWAITING_VECTOR = ""
 """The `model` of an item that is to be embedded. One that never is has no `model`."""
 
-LINKS = ("value.cites", "value.saw", "value.recalled")
+LINKS = ("value.cites", "value.saw", "value.recalled", "value.concerns")
 """The fields by which a memory names those that it was made from."""
 
 FILTER_OPERATORS = {"$eq", "$ne", "$gt", "$gte", "$lt", "$lte"}

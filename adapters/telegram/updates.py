@@ -54,9 +54,11 @@ class UpdateReader:
         event_id = make_id(message.chat_id, message.id)
         content: Content | None = self._content(message)
         if update.edited_message:
-            if not isinstance(content, Message) or message.location:
+            if content is None or message.location:
                 return None
-            content = Edit(message=event_id, text=content.text)
+            # An edited command is not run again, but what it stored is replaced.
+            text = content.text if isinstance(content, Message) else text_of(message)
+            content = Edit(message=event_id, text=text)
             event_id = f"{event_id}:edit:{update.update_id}"
         if content is None:
             return None

@@ -1,7 +1,6 @@
 """/forget: show what would go, and erase it once that is confirmed."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
 
 from adapters.outgoing import Reply
@@ -9,7 +8,8 @@ from bot import forgetting
 from bot.caller import Caller, RefusalError
 from bot.commands.lists import PAGE_SIZE, Page, as_items, in_rows, new_selection, saved_selection
 from bot.commands.selections import Selection
-from memory.records import PERSONAL
+from memory.recall.words import mentions
+from memory.records import PERSONAL, item_id
 
 
 async def ask(caller: Caller, argument: str) -> Reply:
@@ -24,8 +24,8 @@ async def ask(caller: Caller, argument: str) -> Reply:
     return Reply(caller.texts("forget.choices"), buttons=buttons)
 
 
-async def preview(caller: Caller, what: str, request: Sequence[str] = ()) -> Reply:
-    """`request` names the messages that asked for this in plain words, which go too."""
+async def preview(caller: Caller, what: str, *, in_plain_words: bool = False) -> Reply:
+    """A request in plain words is a message like any other, and so is listed too."""
     keyword = what.strip().lower()
     if keyword == "room" and not caller.place.private:
         if not await caller.is_admin():
@@ -35,25 +35,33 @@ async def preview(caller: Caller, what: str, request: Sequence[str] = ()) -> Rep
         raise RefusalError("refusals.anonymous")
     if keyword == "all":
         return replace(_confirmation(caller, "all"), private=True)
-    waiting = await forgetting.settle(caller, patient=not request)
+    waiting = await forgetting.settle(caller, patient=not in_plain_words)
     if keyword == "last":
-        found = await forgetting.last_message(caller)
+        found = [] if caller.task.incognito else await forgetting.last_message(caller)
     else:
-        found = await forgetting.matches(caller, what)
+        found = await forgetting.matches(caller, what) + await forgetting.room_echoes(caller, what)
+    if in_plain_words:
+        found += await caller.services.memories.find({"value.message": caller.event.id})
     selection = new_selection(caller, await forgetting.with_kin(caller, found))
     selection.echoes = as_items([memory for memory in found if memory.kind not in PERSONAL])
-    if not selection.items and not selection.echoes and not request:
-        await caller.services.incognito.close(caller.person.accounts)
-        return Reply(caller.texts("forget.nothing_found"), private=True)
-    selection.jobs = [*request, *forgetting.commands_with(waiting, what)]
-    await caller.services.selections.save(selection)
-    return await _page(caller, selection, 0)
+    selection.jobs = forgetting.commands_with(waiting, what)
+    if selection.items or selection.echoes:
+        await caller.services.selections.save(selection)
+        return await _page(caller, selection, 0)
+    # What is only in a temporary window or in the queue needs no confirmation.
+    passing = await caller.services.incognito.lines_of(caller.person.accounts)
+    if selection.jobs or any(keyword == "last" or mentions(line.text, what) for line in passing):
+        await forgetting.erase_selection(caller, selection)
+        return Reply(caller.texts("forget.incognito_cleared"), private=True)
+    return Reply(caller.texts("forget.nothing_found"), private=True)
 
 
 def _confirmation(caller: Caller, what: str) -> Reply:
     texts = caller.texts
     buttons = [
-        caller.button(texts(f"forget.confirm_{what}"), "forget", what),
+        caller.button(
+            texts(f"forget.confirm_{what}"), "forget", what, item_id((), caller.event.id)
+        ),
         caller.button(texts("buttons.cancel"), "forget", "cancel"),
     ]
     return Reply(texts(f"forget.ask_{what}"), buttons=[buttons])
@@ -90,10 +98,12 @@ async def press(caller: Caller, words: list[str]) -> Reply:
     match words:
         case ["ask", what]:
             return await preview(caller, what)
-        case ["all"]:
-            reply = receipt(caller, await forgetting.erase_everything(caller))
-        case ["room"] if not caller.place.private and await caller.is_admin():
-            reply = replace(receipt(caller, await forgetting.erase_room(caller)), private=False)
+        case ["all", id_]:
+            reply = receipt(caller, await forgetting.erase_everything(caller, id_))
+        case ["room", id_] if not caller.place.private and await caller.is_admin():
+            reply = replace(
+                receipt(caller, await forgetting.erase_room(caller, id_)), private=False
+            )
         case ["confirm", id_]:
             selection = await saved_selection(caller, id_)
             reply = receipt(caller, await forgetting.erase_selection(caller, selection))

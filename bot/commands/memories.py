@@ -56,6 +56,8 @@ async def press(caller: Caller, words: list[str]) -> Reply:
     if len(words) != 3 or not words[2].isdigit():
         raise RefusalError("refusals.expired")
     action, selection, number = words[0], await saved_selection(caller, words[1]), int(words[2])
+    if caller.person.correcting:
+        await caller.services.people.change(caller.person.id, correcting=None)
     if action == "page":
         return replace(await _page(caller, selection, number), replaces=True)
     if action == "delete":
@@ -66,7 +68,11 @@ async def press(caller: Caller, words: list[str]) -> Reply:
         await caller.services.people.change(
             caller.person.id, correcting=memory.id, correcting_until=until
         )
-        return caller.reply("memories.correct_how", minutes=CORRECTION_MINUTES)
+        how = caller.texts("memories.correct_how", minutes=CORRECTION_MINUTES, text=memory.text)
+        cancel = caller.button(
+            caller.texts("buttons.cancel"), "memories", "open", selection.id, number
+        )
+        return Reply(how, buttons=[[cancel]], replaces=True)
     if action in ("pin", "unpin"):
         await caller.services.facts.pin(memory, action == "pin")
         memory = memory.changed(pinned=action == "pin")
@@ -107,7 +113,9 @@ async def _delete(caller: Caller, items: list[Item], selection: Selection, posit
     sources = as_items([memory for memory in kin if memory.kind is not Kind.FACT])
     is_fact = any(memory.kind is Kind.FACT for memory in chosen)
     spared = {m.id for m in kin if m.kind is Kind.FACT and m not in chosen} if is_fact else set()
-    counts = await forgetting.erase_items(caller, [*items, *sources], spared)
+    counts = await forgetting.erase_items(
+        caller, f"{selection.id}:{position}", [*items, *sources], spared
+    )
     return replace(
         receipt(caller, counts), buttons=[[_back(caller, selection, position)]], replaces=True
     )

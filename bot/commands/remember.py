@@ -1,6 +1,5 @@
 """/remember: a fact in the person's own words, stored at once for the place where it is said."""
 
-from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -8,6 +7,7 @@ from adapters.outgoing import Reply
 from bot.caller import Caller, RefusalError
 from memory.facts import MAX_FACT_CHARACTERS, TOLD_IMPORTANCE
 from memory.records import Kind, Memory, item_id
+from memory.zones import zone_named
 
 
 async def remember(caller: Caller, text: str) -> Reply:
@@ -15,22 +15,21 @@ async def remember(caller: Caller, text: str) -> Reply:
     is_correcting = person.correcting_until and person.correcting_until > datetime.now(UTC)
     wrong = await services.memories.load(filter(None, [person.correcting] if is_correcting else []))
     wrong = [fact for fact in wrong if caller.scope.admits(fact)]
-    if not wrong:
-        await keep_fact(caller, text)
-        return caller.reply("remember.stored" if caller.place.private else "remember.stored_here")
-    # It takes the wrong one's place, also in the room where that was said.
-    kept = wrong[0].model_dump(
-        include={"owner", "audience", "speaker", "thread", "place", "pinned"}
-    )
+    fields = _role_of(wrong[0], text) if wrong else {}
+    fact = told_fact(caller, text, message=caller.event.id, **fields)
     await services.facts.close(wrong, caller.event.sent_at)
-    await services.facts.add([told_fact(caller, text, **kept)])
-    await services.people.change(person.id, correcting=None)
-    return caller.reply("remember.corrected")
+    await services.facts.add([fact])
+    if wrong:
+        await services.people.change(person.id, correcting=None)
+        return caller.reply("remember.corrected")
+    return caller.reply("remember.stored" if caller.place.private else "remember.stored_here")
 
 
-async def keep_fact(caller: Caller, text: str, sources: Sequence[Memory] = ()) -> list[Memory]:
-    fact = told_fact(caller, text, cites=[source.id for source in sources])
-    return await caller.services.facts.add([fact])
+def _role_of(wrong: Memory, text: str) -> dict[str, Any]:
+    """What a correction inherits. Never the audience: it is stored where it was typed."""
+    zone = zone_named(text) if wrong.trait == "time_zone" else None
+    trait = None if wrong.trait == "time_zone" and not zone else wrong.trait
+    return {"pinned": wrong.pinned, "trait": trait, "value": zone}
 
 
 def told_fact(caller: Caller, text: str, occasion: str = "", **fields: Any) -> Memory:

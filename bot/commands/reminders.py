@@ -7,9 +7,11 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from adapters.outgoing import Reply
+from bot import forgetting
 from bot.caller import Caller, RefusalError
 from bot.commands.lists import in_rows, shorten
 from bot.commands.remember import told_fact
+from bot.commands.selections import Item
 from bot.reminders.phrases import TimeError, understand
 from bot.reminders.reminders import Reminder
 from bot.reminders.schedule import Schedule
@@ -102,10 +104,7 @@ async def show(caller: Caller, _: str = "", start: int = 0) -> Reply:
 async def press(caller: Caller, words: list[str]) -> Reply:
     match words:
         case ["cancel", id_]:
-            facts = await caller.services.memories.load([id_])
-            own = [fact for fact in facts if fact.owner in caller.person.accounts]
-            await caller.services.reminders.remove([fact.id for fact in own])
-            await caller.services.memories.remove(own)
+            await forgetting.erase_items(caller, caller.event.id, [Item(shown=id_)])
             return replace(await show(caller), replaces=True)
         case ["from", start] if start.isdigit():
             return replace(await show(caller, start=int(start)), replaces=True)

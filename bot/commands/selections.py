@@ -25,7 +25,7 @@ class Selection(BaseModel):
     echoes: list[Item] = []
     """What the bot wrote about the items. It goes with them, and is not listed."""
     jobs: list[str] = []
-    """The request itself and waiting commands, where they have the words too."""
+    """Waiting jobs that have the words too."""
 
 
 class Selections:

@@ -1,9 +1,13 @@
-"""Writes `.env.example` and `docs/settings.md` from the Settings class: `make docs`."""
+"""Writes the files that are made from the code: `make docs`."""
 
+import re
 from itertools import groupby
 from pathlib import Path
 
 from bot.settings import Settings, group_of
+from bot.turn.graph import build_graph
+
+_ARCHITECTURE = Path("docs/architecture.md")
 
 _EXAMPLE = """\
 # Copy this to .env, and remove the # from what you want to set. Every setting is optional.
@@ -38,7 +42,16 @@ def generated_files() -> dict[Path, str]:
             meaning = str(field.description).replace("*", r"\*")
             page.append(f"| `{name.upper()}` | {default and f'`{default}`'} | {meaning} |")
         page.append("")
-    return {Path(".env.example"): "\n".join(example), Path("docs/settings.md"): "\n".join(page)}
+    return {
+        Path(".env.example"): "\n".join(example),
+        Path("docs/settings.md"): "\n".join(page),
+        _ARCHITECTURE: _with_graph(_ARCHITECTURE.read_text(encoding="utf-8")),
+    }
+
+
+def _with_graph(page: str) -> str:
+    drawing = build_graph(None, None).get_graph().draw_mermaid(with_styles=False)
+    return re.sub(r"(?s)(?<=```mermaid\n).*?(?=```)", lambda _: drawing, page)
 
 
 def _as_typed(default: object) -> str:

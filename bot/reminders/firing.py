@@ -3,6 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 from adapters.outgoing import Reply
+from bot.people.access import Role
 from bot.queue.tasks import Remind
 from bot.services import Services
 from bot.texts import Texts
@@ -22,7 +23,7 @@ async def fire(services: Services, task: Remind, texts: Texts) -> Reply | None:
         else:
             await services.facts.close(facts, now)
             await services.reminders.remove([reminder.id])
-    if not facts:
+    if not facts or await services.access.role(facts[0].owner, [facts[0].audience]) is Role.DENIED:
         return None
     key = "reminders.fired" if task.address.private else "reminders.fired_in_room"
     text = texts(key, text=facts[0].text, name=facts[0].speaker)

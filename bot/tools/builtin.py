@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from bot.caller import RefusalError
 from bot.commands.forget import preview
-from bot.commands.remember import keep_fact
+from bot.commands.remember import told_fact
 from bot.commands.reminders import create_reminder
 from bot.commands.settings import set_zone
 from bot.turn.state import Turn
@@ -55,8 +55,8 @@ class Remember(BaseModel):
 
 
 async def remember(turn: Turn, given: Remember) -> str:
-    sources = _asked_for(turn, given.text)
-    turn.looked_up += await keep_fact(turn.caller, given.text, sources)
+    fact = told_fact(turn.caller, given.text, cites=[m.id for m in _asked_for(turn, given.text)])
+    turn.looked_up += await turn.caller.services.facts.add([fact])
     return "Stored."
 
 
@@ -68,7 +68,7 @@ class ProposeForget(BaseModel):
 
 async def propose_forget(turn: Turn, given: ProposeForget) -> str:
     """The preview is the turn's whole reply, so the model cannot claim that it is done."""
-    turn.reply = await preview(turn.caller, given.words, request=turn.claim.covers)
+    turn.reply = await preview(turn.caller, given.words, in_plain_words=True)
     return "Shown."
 
 

@@ -17,10 +17,12 @@ MAX_LISTED = 5000
 MAX_ENTRIES = 500_000
 
 _JSON = re.compile(r'\s*(\{|\[\s*["{\]])')
-_FENCE = re.compile(r"^\s*```.*$", re.MULTILINE)
+_FENCED = re.compile(r"^ *```[^\n]*\n(.*?)(?:^ *```|\Z)", re.MULTILINE | re.DOTALL)
 _HEADING = re.compile(r"#{1,6}\s.*|[-=*_]{3,}|[^:]{1,80}:|\*\*[^*]+\*\*:?")
 _BULLET = re.compile(r"(?:[-*+–—]\s|[•·‣◦▪●]|\d{1,4}[.)]\s)\s*")
 _DATE = re.compile(r"\[(\d{4}-\d\d-\d\d|unknown)\][\s.:–—-]*|(\d{4}-\d\d-\d\d)\s*[:–—-]\s+")
+_CHATTER = re.compile(r"[^\W\d]\S*( \S+){3,}[.!?:]")
+_FRAGMENT_WORDS = 2
 _INVISIBLE = str.maketrans("", "", "\u200b\ufeff\x1a")
 _TEXT_FIELDS = ("text", "memory", "content")
 
@@ -33,9 +35,12 @@ class Parsed:
 
 def parse(text: str, now: datetime) -> Parsed:
     """All of it is checked before any is stored, so a bad file changes nothing."""
-    text = _FENCE.sub("", text) if text.lstrip().startswith("```") else text
+    if fenced := _FENCED.findall(text if not _JSON.match(text) else ""):
+        text = "\n".join(fenced)  # The rest is the assistant's own talk.
     if not _JSON.match(text):
-        return Parsed(_listed(_lines(_FENCE.sub("", text)), now))
+        if f'"{FORMAT}"' in text:
+            raise RefusalError("transfer.bad_json", line=1)
+        return Parsed(_listed(_lines(text), now))
     try:
         # A hook makes the parser call Python, which lets the event loop run meanwhile.
         data = json.loads(text, object_hook=lambda found: found)
@@ -52,8 +57,9 @@ def parse(text: str, now: datetime) -> Parsed:
 
 
 def _exported(data: dict[str, Any]) -> Parsed:
-    if data.get("version") != VERSION:
-        raise RefusalError("transfer.newer_version")
+    if (version := data.get("version")) != VERSION:
+        is_newer = isinstance(version, int) and version > VERSION
+        raise RefusalError("transfer.newer_version" if is_newer else "transfer.unknown_format")
     memories, settings = data.get("memories"), data.get("settings")
     if not isinstance(memories, list):
         raise RefusalError("transfer.unknown_format")
@@ -81,19 +87,34 @@ def _text_of(item: Any) -> str:
 def _lines(text: str) -> list[tuple[int, str]]:
     """One memory a line, except that an indented line goes on from the bullet above it."""
     items: list[tuple[int, str]] = []
-    bullet_indent = None
-    for number, raw in enumerate(text.translate(_INVISIBLE).split("\n"), start=1):
+    heading, bullet_indent = "", None
+    for number, raw in _without_chatter(text.translate(_INVISIBLE).split("\n")):
         line, indent = raw.strip(), len(raw) - len(raw.lstrip())
-        if bullet := _BULLET.match(line):
-            items.append((number, line[bullet.end() :]))
-            bullet_indent = indent
-        elif line and bullet_indent is not None and indent > bullet_indent:
+        bullet = _BULLET.match(line)
+        if not bullet and line and bullet_indent is not None and indent > bullet_indent:
             items[-1] = (items[-1][0], f"{items[-1][1]} {line}")
-        else:
-            bullet_indent = None
-            if not _HEADING.fullmatch(line):
-                items.append((number, line))
+            continue
+        item, bullet_indent = (line[bullet.end() :], indent) if bullet else (line, None)
+        if _HEADING.fullmatch(item):
+            heading, bullet_indent = item.strip("#*-=_: "), None
+        elif item:
+            # "peanuts" means nothing without the "Allergies" above it.
+            is_fragment = heading and len(item.split()) <= _FRAGMENT_WORDS
+            items.append((number, f"{heading}: {item}" if is_fragment else item))
     return items
+
+
+def _without_chatter(lines: list[str]) -> list[tuple[int, str]]:
+    """Drops an assistant's greeting and sign-off: a sentence apart, at either end of bullets."""
+    numbered = list(enumerate(lines, start=1))
+    filled = [at for at, line in enumerate(lines) if line.strip()]
+    if len(filled) < 3 or not any(_BULLET.match(line.strip()) for line in lines):
+        return numbered
+    ends = ((filled[0], filled[1]), (filled[-1], filled[-2]))
+    chatter = {
+        at for at, near in ends if abs(at - near) > 1 and _CHATTER.fullmatch(lines[at].strip())
+    }
+    return [line for at, line in enumerate(numbered) if at not in chatter]
 
 
 def _listed(items: list[tuple[int, str]], now: datetime) -> list[Entry]:

@@ -45,6 +45,8 @@ async def _store(state: State, turn: Turn) -> list[str]:
         return []
     if caller.task.incognito:
         await services.incognito.append(caller.person.id, lines)
+        if not (await services.people.get(caller.person.id)).incognito:  # They left meanwhile.
+            await services.incognito.take_back(lines)
         intact = not await services.memories.forgotten(
             id_ for line in lines for id_ in line.grounds
         )
@@ -83,6 +85,7 @@ def _reply_parts(state: State, turn: Turn, said: Sequence[Memory]) -> list[Memor
         cites=_ids(said),
         saw=_ids(prompt.saw),
         recalled=list(dict.fromkeys(_ids([*prompt.standing, *prompt.recalled, *turn.looked_up]))),
+        concerns=[] if caller.place.private else [caller.person.id, *turn.said.quoted_ids],
         unlearnt=True,
     )
     return in_parts(reply)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 from langgraph.runtime import Runtime
 
+from adapters.outgoing import Reply
 from bot.attachments.reading import Picture, describe_picture
 from bot.metrics import STAGE_SECONDS
 from bot.models.endpoint import Request
@@ -37,7 +38,8 @@ async def respond(state: State, runtime: Runtime[Turn]) -> State:
         if describing:
             turn.described = await describing
     except ModelError as failure:
-        turn.reply = turn.caller.reply(failure.notice)
+        # With the footnotes, as a reminder may have been set already.
+        turn.reply = Reply("\n\n".join([turn.caller.texts(failure.notice), *turn.footnotes]))
         return {"exchange": []}
     finally:
         if describing:

@@ -26,6 +26,8 @@ class Said:
     """Each with the episode that its description will fill, unless it is only quoted."""
     quotes: list[tuple[str, str]] = field(default_factory=list)
     """Speaker and text. They are not stored: they stay their author's, to forget."""
+    quoted_ids: list[str] = field(default_factory=list)
+    """The messages and their authors, so that they can forget a reply that repeats them."""
     problems: list[RefusalError] = field(default_factory=list)
 
     @property
@@ -114,4 +116,5 @@ async def _add_quote(said: Said, caller: Caller, message: Message) -> None:
             said.pictures.append((content, None))
         else:
             texts.append(content)
+    said.quoted_ids += filter(None, (quote.message, quote.author))
     said.quotes.append((speaker, "\n".join(filter(None, texts))))

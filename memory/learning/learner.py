@@ -88,19 +88,13 @@ class Learner:
         known: Sequence[Memory],
         derived: Sequence[Memory],
     ) -> None:
-        # When a stretch is learnt again, a message that gave its facts gives none anew:
-        # that would reopen one that was closed.
-        spent = {
-            source
-            for memory in derived
-            if memory.kind is Kind.FACT and memory.source == "learnt"
-            for source in memory.cites
-        }
+        barren = {episode.id for episode in stretch if episode.barren}
         checked = [
             each
             for number, proposal in enumerate(proposals)
             if (each := check(proposal, number, stretch, known))
-            and not spent >= set(each.fact.cites)
+            and barren.isdisjoint(each.fact.cites)
+            and not any(_was_learnt_as(each.fact, old) for old in derived)
         ]
         checked.sort(key=lambda each: (each.fact.at, each.fact.order))
         current, fresh = list(known), dict[str, Memory]()
@@ -158,6 +152,14 @@ def _unique(key: str) -> str:
 
 def _ids(stretch: Sequence[Memory]) -> list[str]:
     return [episode.id for episode in stretch]
+
+
+def _was_learnt_as(fact: Memory, old: Memory) -> bool:
+    """When a stretch is learnt again, no fact is doubled, and none that was closed reopens."""
+    if old.kind is not Kind.FACT or not set(fact.cites) <= set(old.cites):
+        return False
+    new, known = set(terms(fact.text)), set(terms(old.text))
+    return len(new & known) >= len(new) * (0.25 if old.until else 0.75)
 
 
 def _same_trait(old: Memory, new: Memory) -> bool:

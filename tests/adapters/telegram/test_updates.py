@@ -130,7 +130,8 @@ async def test_each_edit_is_an_event_but_a_command_is_not_run_again(ana, receive
     ana.edit(photo, "c")
     ana.edit(command, "/new now")
     events = await received()
-    assert [e.content for e in events[2:]] == [Edit(message=events[0].id, text=t) for t in "bc"]
+    assert [e.content for e in events[2:4]] == [Edit(message=events[0].id, text=t) for t in "bc"]
+    assert [(e.content.type, e.content.message) for e in events[4:]] == [("edit", events[1].id)]
     assert len({event.id for event in events}) == 4
 
 

@@ -1,10 +1,11 @@
+import asyncio
 from datetime import UTC, datetime, timedelta
 
 from bot.commands.table import COMMANDS
 from memory.records import Kind
 from memory.tokens import count_tokens
-from tests.fakes.model import Fail, call, learn_everything, repeat_everything
-from tests.harness import forget, press
+from tests.fakes.model import Fail, Respond, call, learn_everything, repeat_everything
+from tests.harness import forget, press, until
 
 
 async def test_start_and_help(bot, telegram, ana):
@@ -135,3 +136,15 @@ async def test_forgetting_reaches_incognito_windows(bot, model, club, ana, bao):
     await bao.ask("what is the word?", club, mention=True)
     await forget(ana, "Snorrel")
     assert "Snorrel" not in await bot.dump()
+
+
+async def test_an_answer_in_flight_does_not_outlive_incognito(bot, model, club, ana):
+    await ana.ask("/incognito on")
+    release = asyncio.Event()
+    model.next("answer", Respond([release, "Noted."]))
+    ana.say("my secret is Zorvex", club, mention=True)
+    await until(model.asked)
+    await ana.ask("/incognito off")
+    release.set()
+    await bot.idle()
+    assert "Zorvex" not in await bot.dump()

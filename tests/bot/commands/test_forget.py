@@ -324,28 +324,56 @@ async def test_a_preview_asked_for_in_a_room_is_private(bot, club, ana):
     assert club.bot_texts == []
 
 
-async def test_an_edit_replaces_its_episode(bot, model, ana):
+async def test_a_reply_that_repeats_a_quote_can_be_forgotten_by_its_author(
+    bot, model, club, ana, bao
+):
+    for what in ("Snorrel", "all"):
+        await ana.ask("hello")
+        model.next("answer", "Notre mot est Snorrel.")
+        await bao.ask(
+            "in French?", club, mention=True, reply_to=ana.say("our word is Snorrel", club)
+        )
+        assert counts(await forget(ana, what))["replies"] >= 1
+        assert "Snorrel" not in await bot.dump()
+
+
+async def test_a_deleted_fact_is_not_learnt_again_from_a_message_that_was_kept(bot, model, ana):
     model.scripts["learning"] = learn_everything
-    model.next("answer", "Oxtavia, noted.", "A good plant.")
-    message = ana.say("my fern is Oxtavia")
-    await ana.chat.next_message()
-    await ana.ask("it is green")
+    await ana.ask("my fern is Oxtavia")
     await bot.learn()
-
-    ana.edit(message, "my fern is Brindle")
-    await bot.learn()
-    await ana.ask("and?")
-    assert "Oxtavia" not in await bot.dump()
-    assert model.asked()[-1].texts[1:3] == ["my fern is Brindle\nit is green", "A good plant."]
-    assert sorted(await bot.facts()) == ["it is green", "my fern is Brindle"]
-
-
-async def test_a_reply_survives_a_small_edit_but_not_a_later_forget(bot, model, ana):
-    model.next("answer", "What a lovely plant.")
-    message = ana.say("my frn is Oxtavia")
-    await ana.chat.next_message()
-    ana.edit(message, "my fern is Oxtavia")
+    preview = await ana.ask("/forget Oxtavia")
+    number = next(line[0] for line in preview.text.splitlines() if "(message" in line)
+    await press(ana, await press(ana, preview, f"Keep {number}"))
     await bot.idle()
-    assert len(await bot.stored(Kind.REPLY)) == 1
-    await forget(ana, "Oxtavia")
-    assert await bot.stored() == []
+    assert await bot.facts() == []
+    assert len(await bot.stored(Kind.MESSAGE)) == 1
+
+
+@pytest.mark.parametrize("what", ["Oxtavia", "all"])
+async def test_a_double_tap_leaves_the_true_count(bot, ana, what):
+    await ana.ask("my fern is Oxtavia")
+    preview = await ana.ask(f"/forget {what}")
+    ana.press(preview)
+    ana.press(preview)
+    await bot.idle()
+    assert counts(preview.text)["messages"] == 1
+
+
+async def test_last_may_be_a_remember(bot, ana):
+    await ana.ask("my fern is Oxtavia")
+    await ana.ask("/remember my pin is Pellam")
+    await forget(ana, "last")
+    assert [m.text for m in await bot.stored() if m.kind is not Kind.REPLY] == [
+        "my fern is Oxtavia"
+    ]
+
+
+@pytest.mark.parametrize("what", ["last", "Zorvex"])
+async def test_what_was_said_incognito_is_dropped_at_once(bot, ana, what):
+    await ana.ask("my fern is Oxtavia")
+    await ana.ask("/incognito on")
+    await ana.ask("my secret is Zorvex")
+    assert "said while incognito" in (await ana.ask(f"/forget {what}")).text
+    await bot.idle()
+    assert "Zorvex" not in await bot.dump()
+    assert "Oxtavia" in await bot.dump()

@@ -82,3 +82,20 @@ async def test_why_says_what_was_given_and_when_and_where(bot, club, ana):
     await ana.ask("what is my fern called?")
     today = f"{(await bot.stored())[0].at:%Y-%m-%d}"
     assert f"• my fern is Oxtavia (message, {today}, Club)" in (await ana.ask("/why")).text
+
+
+async def test_a_correction_is_stored_where_it_is_typed(bot, club, ana):
+    await ana.ask("/remember I play the oboe", club)
+    await press(ana, await press(ana, await ana.ask("/memories")), "Correct")
+    await ana.ask("/remember my door code is Zorvex")
+    assert await bot.facts(audience=club.key) == ["I play the oboe"]
+
+
+async def test_a_correction_can_be_cancelled_and_keeps_a_setting_a_setting(bot, ana):
+    await ana.ask("/settings instructions Answer briefly.")
+    asking = await press(ana, await press(ana, await ana.ask("/memories")), "Correct")
+    detail = await press(ana, asking, "Cancel")
+    assert (await ana.ask("/remember I like tea")).text == "Remembered."
+    await press(ana, detail, "Correct")
+    await ana.ask("/remember Answer at length.")
+    assert "Instructions: Answer at length." in (await ana.ask("/settings")).text

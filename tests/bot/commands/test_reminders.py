@@ -1,7 +1,7 @@
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from tests.harness import counts, forget, press
+from tests.harness import counts, forget, press, privately
 
 
 async def make_due(bot, ago=timedelta(0)):
@@ -75,3 +75,21 @@ async def test_they_can_be_listed_cancelled_and_forgotten(bot, ana):
     assert "Oxtavia" not in await bot.dump()
     assert "Pellam" not in await bot.dump()
     assert await bot.database.reminders.count_documents({}) == 1
+
+
+async def test_cancelling_one_takes_the_replies_that_repeat_it(bot, model, club, ana, bao):
+    await ana.ask("/remind in 3 hours collect Vantrell pills", club)
+    model.next("answer", "Ana collects Vantrell.")
+    await bao.ask("who has to collect pills?", club, mention=True)
+    await press(ana, await privately(ana, "/reminders"))
+    assert "Vantrell" not in await bot.dump()
+
+
+async def test_a_denied_persons_reminders_fall_silent(stopped_bot, club, ana, bao):
+    bot = await stopped_bot.start(owners=ana.key)
+    await bao.ask("/remind in 5 minutes buy my coin", club)
+    await ana.ask(f"/deny {bao.key}")
+    await make_due(bot)
+    await bot.services.reminders.queue_due(bot.services.jobs)
+    await bot.idle()
+    assert len(club.bot_texts) == 1

@@ -93,6 +93,12 @@ async def test_a_pasted_list(bot, ana):
     assert (await ana.ask(f"/import {LIST}")).text == "Imported: 1. Already known: 1."
 
 
+async def test_an_assistants_talk_is_left_out_and_its_headings_give_sense(bot, ana):
+    pasted = "Here is all I know.\n\nAllergies:\n- peanuts\n- Loves ripe mango\n\nTell me if not!"
+    await ana.ask(f"/import {pasted}")
+    assert await bot.facts() == ["Allergies: peanuts", "Loves ripe mango"]
+
+
 def export_of(*entries, version=1):
     return json.dumps({"format": archive.FORMAT, "version": version, "memories": entries}).encode()
 
@@ -106,6 +112,7 @@ GOOD = {"kind": "fact", "at": "2026-01-01T00:00:00Z", "text": "likes tea"}
         (export_of(GOOD)[:-5], "broken at line 1"),
         (export_of(GOOD, GOOD | {"at": "yesterday"}), 'entry 2 has a wrong or missing "at"'),
         (export_of(GOOD, version=2), "newer version"),
+        (b"my data\n" + export_of(GOOD), "broken at line 1"),
         (b'{"a": 1}', "neither an export"),
         (b'{"a":' * 100_000, "neither an export"),
         (b"fine\n" + b"x" * 1001, "line 2 is over"),

@@ -56,6 +56,29 @@ async def test_forgetting_in_plain_words_still_needs_the_button(bot, model, ana)
     assert "Fennwick" not in await bot.dump()
 
 
+async def test_forgetting_in_plain_words_takes_only_what_it_lists(bot, model, ana):
+    await ana.ask("my address is 12 Fennwick Road")
+    model.next("answer", call("propose_forget", words="Fennwick"))
+    ana.say("my daughter is Oxtavia")
+    preview = await ana.ask("oh, and forget my address")
+    assert "oh, and forget my address" in preview.text
+    await press(ana, preview)
+    assert [message.text for message in await bot.stored(Kind.MESSAGE)] == [
+        "my daughter is Oxtavia"
+    ]
+
+
+async def test_an_apology_still_says_that_a_reminder_was_set(bot, model, ana):
+    model.next(
+        "answer",
+        call("set_reminder", text="call mum", when="in 3 hours"),
+        Fail(429, retry_after=61),
+    )
+    apology, _, reminder = (await ana.ask("remind me in 3 hours to call mum")).text.splitlines()
+    assert apology.startswith("Sorry")
+    assert reminder.endswith("call mum")
+
+
 async def test_a_false_claim_to_have_forgotten_is_corrected(bot, model, ana):
     model.next(
         "answer", "Done, I have forgotten it.", "Dạ, em đã quên rồi ạ.", "You forgot your keys?"

@@ -18,5 +18,5 @@ async def tell_owners(
         if platform := platforms.get(owner.partition(":")[0]):
             address = platform.private_address(UserId(owner))
             alert = Notify(address=address, key="access.alert", values={"cause": cause})
-            job = Job(id=f"alert:{item_id((owner,), cause)}", lane=f"notice:{owner}", task=alert)
+            job = Job(id=f"alert:{item_id((owner,), cause)}", lane=f"notice/{owner}", task=alert)
             await jobs.add([job])

@@ -9,8 +9,6 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
 
-from pymongo import MongoClient
-
 from adapters.platform import Platform
 from bot import housekeeping
 from bot.alerts import tell_owners
@@ -35,14 +33,13 @@ from bot.reminders.reminders import Reminders
 from bot.resources import Resources
 from bot.services import Services
 from bot.settings import Settings, reveal
-from bot.storage import open_database, stamp_version
+from bot.storage import open_database, open_synchronous_client, stamp_version
 from bot.texts import supported
 from bot.tools.mcp import McpServers
 from bot.turn.graph import build_graph
-from memory.batching import Document
 from memory.checkpoints import Checkpoints
-from memory.database import CLIENT_OPTIONS
 from memory.embedding.hosted import HostedEmbedder
+from memory.embedding.local import LocalEmbedder
 from memory.embedding.service import Embeddings
 from memory.erasure import Eraser
 from memory.facts import Facts
@@ -62,6 +59,8 @@ async def run(resources: Resources, *, terminal: bool) -> None:
     async with open_services(resources) as services:
         if not terminal and (code := await services.access.offer_claim()):
             print(f"No owner yet. Send the bot this in private: /start {code}", file=sys.stderr)
+        if isinstance(resources.embedder, LocalEmbedder):
+            resources.embedder.start_loading()
         gc.freeze()  # What was imported stays for good, so collections need not go through it.
         serving = asyncio.create_task(serve(services, platforms))
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, serving.cancel)
@@ -103,8 +102,8 @@ async def open_services(resources: Resources) -> AsyncIterator[Services]:
     async with AsyncExitStack() as stack:
         database = await stack.enter_async_context(open_database(uri, name))
         # MongoDBSaver works with the synchronous driver only.
-        client = stack.enter_context(MongoClient[Document](uri, **CLIENT_OPTIONS))
-        checkpoints = await asyncio.to_thread(Checkpoints, client, name)
+        client = stack.enter_context(open_synchronous_client(uri))
+        checkpoints = await asyncio.to_thread(Checkpoints, client, database)
         endpoint = Endpoint(settings, resources.trial)
         stack.push_async_callback(endpoint.close)
         if isinstance(resources.embedder, HostedEmbedder):
@@ -154,8 +153,8 @@ async def serve(services: Services, platforms: Sequence[Platform]) -> None:
     """Until cancelled, the terminal chat ends, or no platform is left."""
     intake, leases, jobs = Intake(services), Leases(services.database), services.jobs
     calls, work = services.settings.concurrent_calls, partial(perform, services)
-    replies = Worker(jobs, work, services.platforms, 2 * calls, GRACE_SECONDS)
-    learning = Worker(jobs, work, [NO_PLATFORM], max(1, calls // 8))
+    replies = Worker(jobs, work, services.platforms, 2 * calls, max(1, calls // 4), GRACE_SECONDS)
+    learning = Worker(jobs, work, [NO_PLATFORM], max(1, calls // 8), 2)
     async with AsyncExitStack() as stack:
         for platform in platforms:
             stack.push_async_callback(platform.close)

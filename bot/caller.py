@@ -57,19 +57,19 @@ class Caller:
 
     @property
     def payer(self) -> Payer:
-        return Payer(self.person.id, self.place.audience, self.task.owner)
+        return Payer(self.person.id, self.task.owner)
 
     @cached_property
     def texts(self) -> Texts:
         language = self.person.language_for(self.event.sender, self.event.typed)
         return Texts(language or self.services.settings.default_language)
 
-    @property
+    @cached_property
     def own_scope(self) -> Scope:
         """For what is shown to this person alone."""
         return Scope.private(self.person.id, self.person.accounts)
 
-    @property
+    @cached_property
     def scope(self) -> Scope:
         """For what is said in this place."""
         if self.place.private:

@@ -113,7 +113,7 @@ class Intake:
         # Forgetting must not wait behind the very answer that it is to stop.
         ahead = isinstance(content, Press) or (command and command.ahead)
         return _handling(
-            arrival, event, f"ahead:{event.sender.id}" if ahead else event.place.thread
+            arrival, event, f"ahead/{event.sender.id}" if ahead else event.place.thread
         )
 
     def _note_album(self, event: Incoming) -> None:
@@ -208,7 +208,7 @@ def _notice(arrival: _Arrival, key: str | None, **values: str | int) -> Job | No
         return None
     language = arrival.person.language_for(event.sender, event.typed)
     task = Notify(address=event.address, key=key, values=values, language=language)
-    return Job(id=f"notice:{event.id}", lane=f"notice:{event.place.thread}", task=task)
+    return Job(id=f"notice:{event.id}", lane=f"notice/{event.place.thread}", task=task)
 
 
 def _bookmarks(jobs: Sequence[Job]) -> list[UpdateOne]:

@@ -51,12 +51,13 @@ async def catch_up(services: Services, accounts: Sequence[str]) -> None:
 
 async def learn(services: Services, claim: Claim, thread: str) -> None:
     learner, job = Learner(services.memories, services.facts), claim.job
+    # The trial model gives the same answer every time.
+    max_attempts = 1 if services.settings.is_trial else MAX_ATTEMPTS
     try:
-        await services.checkpoints.aprune([thread])
         more = True
         while more:
             stretch, more = await learner.next_stretch(thread)
-            if stretch and job.attempts >= MAX_ATTEMPTS:
+            if stretch and job.attempts >= max_attempts:
                 # Or it would hold up all later ones. Its messages can still be recalled.
                 await learner.pass_over(stretch)
                 await services.jobs.note_failure(f"unlearnt:{stretch[0].id}")
@@ -83,7 +84,7 @@ async def _learn_what_fits(services: Services, learner: Learner, stretch: Sequen
     """False if some of the stretch is still waiting."""
     audience = stretch[0].audience
     speaker = next((e.owner for e in reversed(stretch) if e.kind in SENT), audience)
-    payer = Payer(speaker, audience, owner=await services.access.role(speaker) is Role.OWNER)
+    payer = Payer(speaker, owner=await services.access.role(speaker) is Role.OWNER)
     # A room's learning knows nothing that was set in private, not even a time zone.
     accounts = (await services.people.get(speaker)).accounts if speaker == audience else [audience]
     traits = await services.facts.traits(accounts)

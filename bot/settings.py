@@ -176,6 +176,10 @@ class Settings(BaseModel):
         return not (self.openai_api_key or self.openai_base_url)
 
     @property
+    def learning_model(self) -> str:
+        return self.memory_model or self.light_model or self.chat_model
+
+    @property
     def data_folder(self) -> Path:
         return self.data_dir or platformdirs.user_data_path("remembot")
 

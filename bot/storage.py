@@ -1,15 +1,19 @@
 """Opening the database, and refusing one that a newer version wrote or that is half restored."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 
+import pymongo
 from pymongo.errors import ConfigurationError, ConnectionFailure, OperationFailure
 
 from bot.errors import StartupError
-from memory.database import Database, connect
+from memory.batching import Document
+from memory.database import CLIENT_OPTIONS, Database, connect
 
 FORMAT_VERSION = 1
 """Raise it when older versions would misread the data, and add a fixture in tests/fixtures."""
+CLOSE_SECONDS = 0.25
+"""A client takes leave of the server, and SIGTERM cannot wait for one that is away."""
 META = "meta"
 RESTORING = {"_id": "restoring"}
 """In META from before a restore's first write until after its last."""
@@ -43,7 +47,18 @@ async def open_database(
             )
         yield database
     finally:
-        await database.client.close()
+        with pymongo.timeout(CLOSE_SECONDS):
+            await database.client.close()
+
+
+@contextmanager
+def open_synchronous_client(uri: str) -> Iterator[pymongo.MongoClient[Document]]:
+    client = pymongo.MongoClient[Document](uri, **CLIENT_OPTIONS)
+    try:
+        yield client
+    finally:
+        with pymongo.timeout(CLOSE_SECONDS):
+            client.close()
 
 
 async def stored_version(database: Database) -> int:

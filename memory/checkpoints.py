@@ -1,26 +1,57 @@
-"""`MongoDBSaver`, with pruning, and with a say in whether a run's checkpoint is written at all."""
+"""`MongoDBSaver`, with pruning, and with a short way for the one checkpoint that a turn needs."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig, run_in_executor
-from langgraph.checkpoint.base import ChannelVersions, Checkpoint, CheckpointMetadata
+from langgraph.checkpoint.base import (
+    ChannelVersions,
+    Checkpoint,
+    CheckpointMetadata,
+    CheckpointTuple,
+)
 from langgraph.checkpoint.mongodb import MongoDBSaver
+from langgraph.checkpoint.mongodb.utils import dumps_metadata, loads_metadata
+from pymongo import DeleteMany, MongoClient, UpdateOne
+
+from memory.batching import Document, Reader, Writer
+from memory.database import Database
 
 COMMIT = "__commit"
-"""A run's `configurable` may hold a function here. While it returns False, nothing is written.
+"""A turn's `configurable` holds a function here. While it returns False, nothing is written.
 
 LangGraph also saves a run that failed. From a worker that lost its claim, that would put an old
 window over a newer one, and an error's message may quote the chat.
 """
 
 
-def _commits(config: RunnableConfig) -> bool:
-    gate = config["configurable"].get(COMMIT)
-    return gate is None or bool(gate())
-
-
 class Checkpoints(MongoDBSaver):
+    """A turn is never resumed halfway, so it needs no pending writes and no history.
+
+    Its checkpoint goes in the saver's own format, but shares round trips with other turns, where
+    the saver would make three of its own in a thread. Any other run is left to the saver.
+    """
+
+    def __init__(self, client: MongoClient[Document], database: Database) -> None:
+        super().__init__(client, database.name)
+        collection = database[self.checkpoint_collection.name]
+        self._read = Reader(collection, "thread_id")
+        self._write = Writer(collection)
+
+    async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
+        if COMMIT not in config["configurable"]:
+            return await super().aget_tuple(config)
+        stored = await self._read.many([config["configurable"]["thread_id"]])
+        latest = max(stored, key=lambda document: document["checkpoint_id"], default=None)
+        if latest is None:
+            return None
+        return CheckpointTuple(
+            {"configurable": _address(latest["thread_id"], latest["checkpoint_id"])},
+            self.serde.loads_typed((latest["type"], latest["checkpoint"])),
+            loads_metadata(self.serde, latest["metadata"]),
+            pending_writes=[],
+        )
+
     async def aput(
         self,
         config: RunnableConfig,
@@ -28,9 +59,22 @@ class Checkpoints(MongoDBSaver):
         metadata: CheckpointMetadata,
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
-        if not _commits(config):
-            return config
-        return await super().aput(config, checkpoint, metadata, new_versions)
+        options = config["configurable"]
+        if COMMIT not in options:
+            return await super().aput(config, checkpoint, metadata, new_versions)
+        address = _address(options["thread_id"], checkpoint["id"])
+        if options[COMMIT]():
+            kind, packed = self.serde.dumps_typed(checkpoint)
+            fields = {"type": kind, "checkpoint": packed, "parent_checkpoint_id": None}
+            await self._write(
+                UpdateOne(
+                    address,
+                    {"$set": fields | {"metadata": dumps_metadata(self.serde, metadata)}},
+                    upsert=True,
+                ),
+                DeleteMany(address | {"checkpoint_id": {"$lt": checkpoint["id"]}}),
+            )
+        return {"configurable": address}
 
     async def aput_writes(
         self,
@@ -39,7 +83,7 @@ class Checkpoints(MongoDBSaver):
         task_id: str,
         task_path: str = "",
     ) -> None:
-        if _commits(config):
+        if COMMIT not in config["configurable"]:
             await super().aput_writes(config, writes, task_id, task_path)
 
     def prune(self, thread_ids: Sequence[str], *, strategy: str = "keep_latest") -> None:
@@ -58,3 +102,7 @@ class Checkpoints(MongoDBSaver):
 
     async def aprune(self, thread_ids: Sequence[str], *, strategy: str = "keep_latest") -> None:
         await run_in_executor(None, self.prune, thread_ids, strategy=strategy)
+
+
+def _address(thread: str, checkpoint: str) -> Document:
+    return {"thread_id": thread, "checkpoint_ns": "", "checkpoint_id": checkpoint}

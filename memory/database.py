@@ -2,18 +2,28 @@
 
 import asyncio
 import sys
-from collections.abc import Awaitable
-from typing import Any
+from collections.abc import Awaitable, Callable, Coroutine
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
 
 import pymongo.lock
 from pymongo import AsyncMongoClient
 from pymongo.asynchronous.database import AsyncDatabase
-from pymongo.errors import BulkWriteError, ConnectionFailure, OperationFailure, WriteConcernError
-from tenacity import retry, retry_if_exception, wait_fixed
+from pymongo.errors import (
+    BulkWriteError,
+    ConnectionFailure,
+    OperationFailure,
+    PyMongoError,
+    WriteConcernError,
+)
 
 from memory.batching import Document
 
 Database = AsyncDatabase[Document]
+P = ParamSpec("P")
+T = TypeVar("T")
+
+RETRY_SECONDS = 0.5
 
 # Short, so that an outage surfaces as an error that callers retry, and leases are given up in time.
 CLIENT_OPTIONS: dict[str, Any] = {
@@ -58,5 +68,17 @@ def is_outage(error: BaseException) -> bool:
     )
 
 
-through_outages = retry(retry=retry_if_exception(is_outage), wait=wait_fixed(0.5))
-"""Repeats a step, which must be safe to repeat, until MongoDB is back."""
+def through_outages(step: Callable[P, Awaitable[T]]) -> Callable[P, Coroutine[Any, Any, T]]:
+    """Repeats a step, which must be safe to repeat, until MongoDB is back."""
+
+    @wraps(step)
+    async def patient(*args: P.args, **kwargs: P.kwargs) -> T:
+        while True:
+            try:
+                return await step(*args, **kwargs)
+            except PyMongoError as error:
+                if not is_outage(error):
+                    raise
+            await asyncio.sleep(RETRY_SECONDS)
+
+    return patient

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import secrets
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, Literal, Self
@@ -36,6 +37,11 @@ def item_id(namespace: Namespace, key: str) -> str:
     """Short, since windows and replies hold dozens, and the same on every retry."""
     digest = hashlib.blake2b(json.dumps([*namespace, key]).encode(), digest_size=12).digest()
     return base64.urlsafe_b64encode(digest).decode()
+
+
+def fresh_key(kind: Kind) -> str:
+    """For what is learnt: learnt again after an erasure, it must not meet its old tombstone."""
+    return f"{kind}:{secrets.token_hex(8)}"
 
 
 class Memory(BaseModel):

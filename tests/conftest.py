@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.faults.databases import shard
 from bot import app
 from bot.embedded.mongod import embedded_mongod
 from memory.database import connect
@@ -28,6 +29,8 @@ def mongodb_uri(tmp_path_factory):
 @pytest.fixture
 async def database(mongodb_uri):
     database = connect(mongodb_uri, f"test_{uuid.uuid4().hex}")
+    if await database.client.is_mongos:
+        await shard(database)
     yield database
     await database.client.drop_database(database.name)
     await database.client.close()

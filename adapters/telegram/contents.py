@@ -32,7 +32,7 @@ def text_of(message: telegram.Message, omit: Sequence[MessageEntity] = ()) -> st
     written = message.text or message.caption
     if not written:
         return _describe(message)
-    units = written.encode("utf-16-le")
+    units = written.encode("utf-16-le", "surrogatepass")  # A client may cut an emoji in half.
     changed = [entity for entity in entities_of(message) if entity.url or entity in omit]
     for entity in sorted(changed, key=lambda entity: -entity.offset):
         start, end = 2 * entity.offset, 2 * (entity.offset + entity.length)

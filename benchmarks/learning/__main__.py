@@ -25,7 +25,7 @@ async def run(options, settings, trial, uri):
             print(report.details(outcome), flush=True)
 
     chosen = [s for s in scenarios.read() if not (options.tuning and s.held_out)]
-    model = settings.memory_model or settings.light_model or settings.chat_model
+    model = settings.learning_model
     endpoint = Endpoint(settings, trial)
     try:
         if options.max_tokens:

@@ -49,6 +49,6 @@ async def press(caller: Caller, words: list[str]) -> Reply:
         address = platform.private_address(UserId(issuer))
         notice = Notify(address=address, key="link.done", values={"account": user})
         await services.jobs.add(
-            [Job(id=f"link:{caller.event.id}", lane=f"notice:{issuer}", task=notice)]
+            [Job(id=f"link:{caller.event.id}", lane=f"notice/{issuer}", task=notice)]
         )
     return replace(caller.reply("link.done", account=issuer), replaces=True)

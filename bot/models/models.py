@@ -2,10 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Awaitable, Callable
 from typing import Literal, TypeVar
-from weakref import WeakValueDictionary
 
 from cachetools import TLRUCache
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage
@@ -51,8 +49,6 @@ class Models:
         self._usage = usage
         self._tell_owners = tell_owners
         self._slots = asyncio.Semaphore(settings.concurrent_calls)
-        self._share = max(1, settings.concurrent_calls // 4)
-        self._shares = WeakValueDictionary[str, asyncio.Semaphore]()
         self._clock = asyncio.get_running_loop().time
         self._resting = TLRUCache[str, float](100, lambda _, until, __: until, self._clock)
 
@@ -66,17 +62,18 @@ class Models:
                 used = (reported["input_tokens"], reported["output_tokens"])
             else:
                 used = (request.estimate_tokens(), count_tokens(answer.text))
-            await self._usage.record(Spend(payer.id, name, purpose, *used))
+            recording = self._usage.record(Spend(payer.id, name, purpose, *used))
+            if purpose != "answer":  # A reply does not wait for the bookkeeping.
+                await recording
             if not answer.text and (request.must_answer or not answer.tool_calls):
                 raise UnusableAnswerError("the answer was empty")
             return answer
 
         spares = self._settings.fallback_models
-        return await self._persist(purpose, payer, list(dict.fromkeys((model, *spares))), attempt)
+        return await self._persist(purpose, list(dict.fromkeys((model, *spares))), attempt)
 
     def asker(self, purpose: Purpose, payer: Payer) -> Ask:
-        settings = self._settings
-        model = settings.memory_model or settings.light_model or settings.chat_model
+        model = self._settings.learning_model
 
         async def ask(instructions: str, material: str) -> str:
             await self._usage.check(payer)
@@ -91,12 +88,11 @@ class Models:
             await self._usage.record(Spend(payer.id, model, "voice", 0, count_tokens(text)))
             return text
 
-        return await self._persist("voice", payer, [self._settings.transcription_model], attempt)
+        return await self._persist("voice", [self._settings.transcription_model], attempt)
 
     async def _persist(
         self,
         purpose: Purpose,
-        payer: Payer,
         models: list[str],
         attempt: Callable[[str], Awaitable[Result]],
     ) -> Result:
@@ -117,19 +113,18 @@ class Models:
             stop=stop_after_attempt(1 if purpose == "learning" else MAX_ATTEMPTS),
             reraise=True,
         )
-        return await retrying(self._try_each, purpose, payer.audience, models, attempt)
+        return await retrying(self._try_each, purpose, models, attempt)
 
     async def _try_each(
         self,
         purpose: Purpose,
-        audience: str,
         models: list[str],
         attempt: Callable[[str], Awaitable[Result]],
     ) -> Result:
         failures: list[ModelError] = []
         for model in models:
             try:
-                async with self._slot(audience):
+                async with self._slots:
                     if until := self._resting.get(f"{purpose} {model}"):
                         failures.append(UnavailableError("asked to wait", until - self._clock()))
                         continue
@@ -151,10 +146,3 @@ class Models:
             self._resting[f"{purpose} {model}"] = self._clock() + failure.retry_after
         if isinstance(failure, AccountError):
             await self._tell_owners(str(failure))
-
-    @asynccontextmanager
-    async def _slot(self, audience: str) -> AsyncIterator[None]:
-        """First come, first served, but no room has more than a quarter."""
-        share = self._shares.setdefault(audience, asyncio.Semaphore(self._share))
-        async with share, self._slots:
-            yield

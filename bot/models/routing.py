@@ -6,8 +6,8 @@ a poor answer costs more than the tokens saved.
 
 import re
 
-from memory.learning.small_talk import is_small_talk
 from memory.recall.words import fold
+from memory.small_talk import is_small_talk
 
 MAX_CHARACTERS = 80
 MAX_CASUAL_REPLY_CHARACTERS = 120

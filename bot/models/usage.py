@@ -22,7 +22,6 @@ class Payer:
     """Whom a call is made for."""
 
     id: str
-    audience: str
     owner: bool = False
 
 

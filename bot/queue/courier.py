@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 
 from adapters.errors import PlatformError
@@ -12,7 +12,7 @@ from bot.metrics import STAGE_SECONDS
 from bot.models.reasoning import without_reasoning
 from bot.queue.jobs import Claim, ClaimLostError
 
-TYPING_AFTER_SECONDS = 0.3
+TYPING_AFTER_SECONDS = 0.5
 DRAFT_AFTER_SECONDS = 0.05
 """An answer that is complete this soon after its first word is sent as just one message."""
 
@@ -28,6 +28,8 @@ class Courier:
         self._has_words = False
         self._news = asyncio.Event()
         self._done = asyncio.Event()
+        self.may_draft: Callable[[], Awaitable[bool]] | None = None
+        """Asked before each draft."""
 
     def preview(self, streamed: str) -> None:
         """All that the model has written so far. Called for every chunk, so it does little."""
@@ -35,6 +37,11 @@ class Courier:
         if self._has_words or without_reasoning(streamed, finished=False):
             self._has_words = True
             self._news.set()
+
+    def stop_signs(self) -> None:
+        """The answer is whole, and will be sent in a moment."""
+        self._done.set()
+        self._news.set()
 
     @asynccontextmanager
     async def busy(self, *, typing: bool = True) -> AsyncIterator[None]:
@@ -47,8 +54,7 @@ class Courier:
             raise
         finally:
             # A draft under way is waited for: cut off, it would be a message we know nothing of.
-            self._done.set()
-            self._news.set()
+            self.stop_signs()
             await asyncio.wait([signs])
 
     async def _show_signs(self, typing: bool) -> None:
@@ -78,6 +84,8 @@ class Courier:
 
     async def _show_draft(self) -> None:
         await self._claim.save()  # A job that was withdrawn shows nothing more.
+        if self.may_draft and not await self.may_draft():
+            return
         text = without_reasoning(self._streamed, finished=False)
         shown = await self._outlet.show_draft(text, self._job.draft) if text else None
         if shown and shown != self._job.draft:

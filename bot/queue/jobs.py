@@ -41,7 +41,7 @@ def _finished(failed: bool) -> list[Document]:
 
 def learning_lane(thread: str) -> str:
     """Beside the thread's own lane, so that learning never delays a reply. It has one job."""
-    return f"learn:{thread}"
+    return f"learn/{thread}"
 
 
 def _learning_due(waiting: Document) -> Document:

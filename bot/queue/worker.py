@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections import Counter
 from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -28,6 +29,7 @@ class Worker:
         perform: Callable[[Claim], Awaitable[None]],
         platforms: Collection[str],
         max_lanes: int,
+        max_lanes_per_room: int,
         grace_seconds: float = 0,
     ) -> None:
         """`perform` finishes or releases the claim. `platforms` may change while it runs."""
@@ -36,6 +38,8 @@ class Worker:
         self._perform = perform
         self._platforms = platforms
         self._max_lanes = max_lanes
+        self._max_lanes_per_room = max_lanes_per_room
+        self._rooms = Counter[str]()
         self._lanes: dict[str, asyncio.Task[None]] = {}
         self._woken: set[str] = set()
         self._backlog: dict[str, None] = {}
@@ -52,10 +56,16 @@ class Worker:
             return
         if lane in self._lanes:
             self._woken.add(lane)
-        elif len(self._lanes) < self._max_lanes:
+        elif self._has_space_for(lane):
+            self._backlog.pop(lane, None)
+            self._rooms[_room_of(lane)] += 1
             self._lanes[lane] = asyncio.create_task(self._drain(lane))
         else:
             self._backlog[lane] = None  # Unless another process gets to it first.
+
+    def _has_space_for(self, lane: str) -> bool:
+        in_its_room = self._rooms[_room_of(lane)]
+        return len(self._lanes) < self._max_lanes and in_its_room < self._max_lanes_per_room
 
     async def run(self) -> None:
         """Pick up what other processes stored or left behind, and what has come due."""
@@ -102,9 +112,8 @@ class Worker:
             log.warning("A lane stopped, and will be taken up again", exc_info=True)
         finally:
             del self._lanes[lane]
-            if self._backlog:
-                waiting = next(iter(self._backlog))
-                del self._backlog[waiting]
+            self._rooms -= Counter([_room_of(lane)])
+            if waiting := next(filter(self._has_space_for, self._backlog), None):
                 self._wake(waiting)
 
     async def _take_next(self, lane: str) -> bool:
@@ -145,6 +154,11 @@ class Worker:
         finally:
             work.cancel()
         return True
+
+
+def _room_of(lane: str) -> str:
+    """`telegram:-100:7`, a topic, is in `telegram:-100`."""
+    return ":".join(lane.split(":")[:2])
 
 
 async def _hand_back(claim: Claim, work: asyncio.Future[None]) -> None:

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
 
 from langchain_core.runnables import RunnableConfig
 
@@ -18,6 +19,7 @@ from bot.turn.record import reply_id
 from bot.turn.said import MAX_ATTACHMENTS, Said, gather_said
 from bot.turn.state import Turn
 from memory.checkpoints import COMMIT
+from memory.database import through_outages
 
 MAX_TURN_CHARACTERS = 32_000
 FRAGMENT_WAIT_SECONDS = 0.7
@@ -28,17 +30,26 @@ Messages = list[tuple[Caller, Message]]
 
 async def converse(caller: Caller, claim: Claim, courier: Courier) -> None:
     awaited = caller.event.awaits_reply
+    turn = Turn(caller, claim, Said(), courier)
     async with courier.busy(typing=awaited):
-        earlier = await _earlier_reply(caller, claim)
-        if earlier:
-            reply = await _run_graph(Turn(caller, claim, Said(), courier.preview, reply=earlier))
-        else:
-            try:
-                reply = await _answer(caller, claim, courier)
-            except ModelError as failure:
-                reply = caller.reply(failure.notice)
-    if awaited:
-        await courier.send(reply, resume=earlier is not None)
+        earlier = turn.reply = await _earlier_reply(caller, claim)
+        try:
+            if earlier or await _take_in(turn):
+                await _run_graph(turn)
+        except ModelError as failure:
+            turn.reply = caller.reply(failure.notice)
+    sending = [courier.send(turn.reply, resume=earlier is not None)] if awaited else []
+    await asyncio.gather(*sending, _follow_up(turn))
+
+
+@through_outages
+async def _follow_up(turn: Turn) -> None:
+    """What the reply need not wait for."""
+    services = turn.caller.services
+    if turn.recorded and turn.stored_messages:
+        await services.jobs.schedule_learning(turn.caller.place.thread, turn.stored_messages)
+        if turn.reply:
+            await services.facts.note_use(turn.recalled, turn.reply.text, datetime.now(UTC))
 
 
 async def _earlier_reply(caller: Caller, claim: Claim) -> Reply | None:
@@ -55,12 +66,15 @@ async def _earlier_reply(caller: Caller, claim: Claim) -> Reply | None:
     if job.answer and by_id.keys() >= set(job.answer.reply):
         return Reply("".join(by_id[id_].text for id_ in job.answer.reply), markdown=True)
     job.answer = None
-    await services.memories.remove(written)  # Stored, but the attempt died before it said so.
+    if written:  # Stored, but the attempt died before it said so.
+        await claim.confirm()  # Unless this worker is the late one, and the reply its successor's.
+        await services.memories.remove(written)
     return None
 
 
-async def _answer(caller: Caller, claim: Claim, courier: Courier) -> Reply | None:
-    services = caller.services
+async def _take_in(turn: Turn) -> bool:
+    """Read the turn's messages into it. False if that leaves nothing for the graph to do."""
+    caller, claim, services = turn.caller, turn.claim, turn.caller.services
     messages = await _together(caller, claim)
     claim.covers = [each.event.id for each, _ in messages]
     forgotten, _ = await asyncio.gather(
@@ -68,28 +82,28 @@ async def _answer(caller: Caller, claim: Claim, courier: Courier) -> Reply | Non
     )
     messages = [(each, message) for each, message in messages if each.event.id not in forgotten]
     if not messages or not await _is_still_wanted(caller):
-        return None
-    said = await gather_said(messages)
-    problems = [caller.texts(problem.key, **problem.values) for problem in said.problems]
+        return False
+    turn.caller, turn.said = messages[-1][0], await gather_said(messages)
+    said = turn.said
+    turn.footnotes = [caller.texts(problem.key, **problem.values) for problem in said.problems]
     if said.unshown and not caller.task.incognito:
         await services.memories.add(said.unshown)  # First, so that this very turn can search it.
-    turn = Turn(messages[-1][0], claim, said, courier.preview, footnotes=problems)
-    if problems and not (said.pictures or any(p.origin for p in said.shown)):
-        turn.reply = Reply("\n".join(problems))  # The words were about a file that it cannot read.
+    if said.problems and not (said.pictures or any(part.origin for part in said.shown)):
+        turn.reply = Reply("\n".join(turn.footnotes))  # The words were about a file it cannot read.
     elif not (said.shown or said.pictures or said.quotes):
-        return caller.reply("chat.empty")
-    return await _run_graph(turn)
+        turn.reply = caller.reply("chat.empty")
+        return False
+    return True
 
 
-async def _run_graph(turn: Turn) -> Reply | None:
+async def _run_graph(turn: Turn) -> None:
+    def may_commit() -> bool:
+        return turn.recorded and turn.claim.is_fresh
+
     config: RunnableConfig = {
-        "configurable": {
-            "thread_id": turn.caller.place.thread,
-            COMMIT: lambda: turn.recorded and turn.claim.is_fresh,
-        }
+        "configurable": {"thread_id": turn.caller.place.thread, COMMIT: may_commit}
     }
     await turn.caller.services.graph.ainvoke({}, config, context=turn, durability="exit")
-    return turn.reply
 
 
 async def _check_budget(caller: Caller) -> None:

@@ -16,31 +16,26 @@ from memory.episodes import Whole, wholes
 from memory.facts import zone_of
 from memory.recall.question import Question
 from memory.recall.search import View
-from memory.records import Kind, Memory
+from memory.records import EPISODES, Kind, Memory
 from memory.tokens import characters_in
 
 MAX_PROFILE_FACTS = 20
 MAX_DIGESTS = 3
 MAX_QUESTION_CHARACTERS = 2000
 _MAX_TEXTS_EMBEDDED = 4
+_DIGESTS_READ = MAX_DIGESTS + 5
 
 
 async def recall(state: State, runtime: Runtime[Turn]) -> State:
     turn = runtime.context
-    caller, services = turn.caller, turn.caller.services
-    stored = state.get("window", [])
+    services = turn.caller.services
     with STAGE_SECONDS.labels("recall").time():
         if not turn.needs_answer:
-            window = await _window(turn, stored)
+            window = await _window(turn, await services.memories.load(state.get("window", [])))
             return {"material": Material(window, [], [], [], datetime.now(UTC)), "vectors": {}}
-        window, view, vectors = await asyncio.gather(
-            _window(turn, stored), services.recall.view(caller.scope), _embed(turn)
+        (view, window, standing), vectors = await asyncio.gather(
+            _at_hand(turn, state), _embed(turn)
         )
-        start = window[0].first.order if window else caller.order
-        profile_ids = view.profile(caller.accounts, MAX_PROFILE_FACTS)
-        digest_ids = view.digests(caller.place.thread, state.get("since", 0), start, MAX_DIGESTS)
-        standing = await services.memories.load([*profile_ids, *digest_ids])
-        standing = [memory for memory in standing if caller.scope.admits(memory)]
         now = datetime.now(zone_of(standing) or services.settings.time_zone)
         recalled = await _search(turn, view, window, now, list(vectors.values()))
     profile = [memory for memory in standing if memory.kind is Kind.FACT]
@@ -48,9 +43,23 @@ async def recall(state: State, runtime: Runtime[Turn]) -> State:
     return {"material": Material(window, profile, digests, recalled, now), "vectors": vectors}
 
 
-async def _window(turn: Turn, ids: Sequence[str]) -> list[Whole]:
+async def _at_hand(turn: Turn, state: State) -> tuple[View, list[Whole], list[Memory]]:
+    """What needs no search, in one read: the window, and the profile and digests."""
     caller, services = turn.caller, turn.caller.services
-    lines = await services.memories.load(ids)
+    view = await services.recall.view(caller.scope)
+    # Digests of what is still in the window are read too, and dropped below.
+    digests = view.digests(caller.place.thread, state.get("since", 0), caller.order, _DIGESTS_READ)
+    ids = [*state.get("window", []), *view.profile(caller.accounts, MAX_PROFILE_FACTS), *digests]
+    loaded = await services.memories.load(ids)
+    window = await _window(turn, [memory for memory in loaded if memory.kind in EPISODES])
+    start = window[0].first.order if window else caller.order
+    admitted = [memory for memory in loaded if caller.scope.admits(memory)]
+    earlier = [m for m in admitted if m.kind is Kind.DIGEST and m.order < start][-MAX_DIGESTS:]
+    return view, window, [*(m for m in admitted if m.kind is Kind.FACT), *earlier]
+
+
+async def _window(turn: Turn, lines: list[Memory]) -> list[Whole]:
+    caller, services = turn.caller, turn.caller.services
     if caller.task.incognito:
         lines += await services.incognito.read(caller.person.id, caller.place.thread)
         lines.sort(key=lambda line: line.order)

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Sequence
-from datetime import UTC, datetime
 
 from langgraph.runtime import Runtime
 
@@ -26,12 +25,16 @@ def reply_id(job: str) -> str:
 
 async def record(state: State, runtime: Runtime[Turn]) -> State:
     turn = runtime.context
+    turn.courier.stop_signs()
     window = [id_ for message in state["material"].window for id_ in message.ids]
     if earlier := turn.claim.job.answer:
         added = [*earlier.said, *earlier.reply]
+        turn.stored_messages = len(earlier.covers) + 1
     else:
         with STAGE_SECONDS.labels("record").time():
-            added = await _store(state, turn)
+            await turn.claim.confirm()
+            # Cut off halfway, it would leave a reply that no claim stands behind.
+            added = await asyncio.shield(_store(state, turn))
     turn.recorded = not turn.caller.task.incognito
     return {"window": list(dict.fromkeys([*window, *added]))}
 
@@ -58,18 +61,19 @@ async def _store(state: State, turn: Turn) -> list[str]:
             await claim.release()
             raise ClaimLostError
         progress = {"answer": answer.model_dump(), "parts_sent": 0} if reply else {}
-        await asyncio.gather(claim.save(**progress), _follow_up(state, turn, len(wholes(lines))))
+        await claim.save(**progress)
     except ClaimLostError:
         await services.memories.remove(reply)
         if caller.task.incognito:
             await services.incognito.take_back(lines)
         raise
+    turn.stored_messages = len(wholes(lines))
     return _ids(lines)
 
 
 def _reply_parts(state: State, turn: Turn, said: Sequence[Memory]) -> list[Memory]:
     caller, prompt, job = turn.caller, state["prompt"], turn.claim.job
-    text = state["exchange"][-1].text
+    text, turn.recalled = state["exchange"][-1].text, prompt.recalled
     asked = " ".join(part.text for part in turn.said.own_words)
     if _ASKS_TO_FORGET.search(asked) and _CLAIMS_FORGOTTEN.search(text):
         turn.footnotes.append(caller.texts("forget.nothing_deleted"))
@@ -89,16 +93,6 @@ def _reply_parts(state: State, turn: Turn, said: Sequence[Memory]) -> list[Memor
         unlearnt=True,
     )
     return in_parts(reply)
-
-
-async def _follow_up(state: State, turn: Turn, messages: int) -> None:
-    caller, services = turn.caller, turn.caller.services
-    if caller.task.incognito:
-        return
-    await services.jobs.schedule_learning(caller.place.thread, messages)
-    if state["exchange"]:
-        answer = state["exchange"][-1].text
-        await services.facts.note_use(state["prompt"].recalled, answer, datetime.now(UTC))
 
 
 def _ids(memories: Sequence[Memory]) -> list[str]:

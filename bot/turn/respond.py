@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from functools import partial
 
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 from langgraph.runtime import Runtime
@@ -68,7 +69,8 @@ async def _ask(
     for scale in _SCALES:
         prompt = build_prompt(caller, turn.said, material, scale)
         schemas = schemas_for(caller) if scale or exchange else []
-        request = Request([*prompt.messages, *exchange], schemas, must_answer, turn.on_text)
+        request = Request([*prompt.messages, *exchange], schemas, must_answer, turn.courier.preview)
+        turn.courier.may_draft = partial(_is_intact, turn, prompt)
         try:
             answer = await caller.services.models.complete("answer", caller.payer, model, request)
         except PromptTooLongError:
@@ -78,6 +80,13 @@ async def _ask(
         named = [c | {"id": c["id"] or f"call_{len(exchange)}_{n}"} for n, c in enumerate(calls)]
         return prompt, AIMessage(answer.text, tool_calls=named)
     raise PromptTooLongError("even without memories")
+
+
+async def _is_intact(turn: Turn, prompt: Prompt) -> bool:
+    """Once something in the prompt is forgotten, no more of its answer is shown."""
+    shown = (*prompt.saw, *prompt.standing, *prompt.recalled, *turn.looked_up)
+    ids = [*(memory.id for memory in shown), *turn.said.quoted_ids]
+    return not await turn.caller.services.memories.forgotten(ids)
 
 
 def _model_for(turn: Turn, material: Material) -> str:

@@ -1,6 +1,6 @@
 """What a turn carries through the graph. Only ids are checkpointed; text is untracked."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Annotated
 
@@ -9,6 +9,7 @@ from langgraph.channels import UntrackedValue
 
 from adapters.outgoing import Reply
 from bot.caller import Caller
+from bot.queue.courier import Courier
 from bot.queue.jobs import Claim
 from bot.turn.prompt import Material, Prompt
 from bot.turn.said import Said
@@ -25,7 +26,7 @@ class Turn:
     """As of the last of the turn's messages."""
     claim: Claim
     said: Said
-    on_text: Callable[[str], None]
+    courier: Courier
 
     own_earlier_words: list[Memory] = field(default_factory=list)
     """This person's messages in the window."""
@@ -38,6 +39,9 @@ class Turn:
     reply: Reply | None = None
     """Set before `record`, it stands in for an answer, and stays out of history."""
     recorded: bool = False
+    stored_messages: int = 0
+    recalled: Sequence[Memory] = ()
+    """What the search put in the prompt of the answer."""
 
     @property
     def needs_answer(self) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, TypedDict
 
 from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.graph.state import CompiledStateGraph
 
 Graph = CompiledStateGraph[Any, Any, Any, Any]
@@ -25,7 +26,7 @@ async def read(graph: Graph, thread: str) -> Checkpointed:
 
 
 async def restart(graph: Graph, thread: str, order: int) -> None:
-    await graph.aupdate_state(config_for(thread), {"window": [], "since": order}, "record")
+    await _update(graph, thread, {"window": [], "since": order})
 
 
 async def swap(graph: Graph, thread: str, old: Sequence[str], new: Sequence[str]) -> None:
@@ -33,4 +34,10 @@ async def swap(graph: Graph, thread: str, old: Sequence[str], new: Sequence[str]
     if old and old[0] in window:
         at = window.index(old[0])
         window = [*window[:at], *new, *(id_ for id_ in window[at:] if id_ not in old)]
-        await graph.aupdate_state(config_for(thread), {"window": window}, "record")
+        await _update(graph, thread, {"window": window})
+
+
+async def _update(graph: Graph, thread: str, values: Checkpointed) -> None:
+    await graph.aupdate_state(config_for(thread), values, "record")
+    if isinstance(graph.checkpointer, BaseCheckpointSaver):
+        await graph.checkpointer.aprune([thread])

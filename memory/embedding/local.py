@@ -41,6 +41,12 @@ class LocalEmbedder:
             if not self._folder.is_dir():
                 self._install()
 
+    def start_loading(self) -> None:
+        """So that the first message need not wait. A failure shows at the first use."""
+        asyncio.get_running_loop().run_in_executor(None, self._embed, []).add_done_callback(
+            lambda loading: loading.cancelled() or loading.exception()
+        )
+
     async def embed(self, texts: Sequence[str]) -> list[Vector]:
         """Each call has a thread of its own, so a question never waits for a long batch."""
         return await asyncio.to_thread(self._embed, texts)

@@ -4,15 +4,18 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import tzinfo
+from functools import cache
 
 import regex
 
 from memory.facts import MAX_FACT_CHARACTERS, is_supported
+from memory.learning.dates import with_dates
 from memory.learning.lesson import Proposal
-from memory.learning.small_talk import is_small_talk
 from memory.recall.vocabulary import names_in
 from memory.recall.words import fold, mentions, terms
-from memory.records import Kind, Memory, Trait
+from memory.records import Kind, Memory, Trait, fresh_key
+from memory.small_talk import is_small_talk
 from memory.zones import zone_named
 
 _FROM_THE_MESSAGE = {"owner", "audience", "speaker", "thread", "place", "at", "order"}
@@ -49,8 +52,21 @@ class Checked:
     replaces: list[Memory]
 
 
-def check(
-    proposal: Proposal, number: int, stretch: Sequence[Memory], known: Sequence[Memory]
+def check_all(
+    proposals: Sequence[Proposal], stretch: Sequence[Memory], known: Sequence[Memory], zone: tzinfo
+) -> list[Checked]:
+    """Those that pass, in the order that they were said."""
+    passed = filter(None, (_check(proposal, stretch, known, zone) for proposal in proposals))
+    return sorted(passed, key=lambda each: (each.fact.at, each.fact.order))
+
+
+def drop_cached_words() -> None:
+    """Call it when a lesson has been checked, as the cache holds chat text."""
+    _words.cache_clear()
+
+
+def _check(
+    proposal: Proposal, stretch: Sequence[Memory], known: Sequence[Memory], zone: tzinfo
 ) -> Checked | None:
     citable = [episode for episode in stretch if episode.kind is Kind.MESSAGE]
     cited = [m for m in _numbered(citable, proposal.sources) if not is_small_talk(m.text)]
@@ -70,11 +86,11 @@ def check(
     clause = _closest(text, _CLAUSE_END.split(sentence))
     other_person = _other_person(clause)
     if _loses(text, clause, other_person):
-        text = sentence
+        text = with_dates(sentence, last.at.astimezone(zone))[:MAX_FACT_CHARACTERS]
     trait, value = (None, None) if other_person else _trait(proposal, said, clause)
     fact = Memory(
         **last.model_dump(include=_FROM_THE_MESSAGE),
-        key=f"fact:{last.id}:{number}",
+        key=fresh_key(Kind.FACT),
         kind=Kind.FACT,
         text=text,
         cites=tuple(message.id for message in cited),
@@ -105,9 +121,10 @@ def _numbered(items: Sequence[Memory], numbers: Sequence[int]) -> list[Memory]:
     return [items[number - 1] for number in dict.fromkeys(numbers) if 1 <= number <= len(items)]
 
 
-def _words(text: str) -> set[str]:
+@cache
+def _words(text: str) -> frozenset[str]:
     """A date is one word, or all the dates of a year would have something in common."""
-    return {*terms(_DATE.sub(" ", text)), *_DATE.findall(text)}
+    return frozenset((*terms(_DATE.sub(" ", text)), *_DATE.findall(text)))
 
 
 def _closest(text: str, pieces: Sequence[str]) -> str:
@@ -127,10 +144,10 @@ def _is_copied(text: str, said: str, known: Sequence[Memory]) -> bool:
     return is_known and not _particulars(text) <= _words(said)
 
 
-def _particulars(text: str) -> set[str]:
+def _particulars(text: str) -> frozenset[str]:
     """Its names and numbers."""
     numbers = {word for word in _words(text) if word[0].isdigit()}
-    return numbers | _words(" ".join(names_in(text)))
+    return _words(" ".join(names_in(text))) | numbers
 
 
 def _is_no_statement(sentence: str, said: str) -> bool:

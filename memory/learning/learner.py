@@ -1,18 +1,19 @@
 """Learning one stretch of conversation: a single model call yields its digest and its facts."""
 
-import secrets
 from collections.abc import Sequence
 from datetime import tzinfo
-from itertools import accumulate
+from itertools import accumulate, takewhile
 
+from memory.batching import Document
 from memory.facts import OPEN_FACTS, Facts
 from memory.learning import Ask, prompt
-from memory.learning.checking import check, lenders
-from memory.learning.lesson import Proposal, parse_lesson
-from memory.learning.small_talk import is_small_talk
+from memory.learning.checking import Checked, check_all, drop_cached_words, lenders
+from memory.learning.lesson import parse_lesson
 from memory.memories import Memories
+from memory.recall.spelling import fold, split
 from memory.recall.words import terms
-from memory.records import Kind, Memory
+from memory.records import Kind, Memory, fresh_key
+from memory.small_talk import is_small_talk
 from memory.tokens import clip, count_tokens
 
 STRETCH_MESSAGES = 12
@@ -48,8 +49,13 @@ class Learner:
             derived = await self._memories.find(
                 {"value.cites": {"$in": _ids(stretch)}, "value.kind": {"$ne": Kind.REPLY}}
             )
-            await self._keep_facts(lesson.facts, stretch, known, derived)
-            if not await self._keep_digest(lesson.digest, stretch, known, derived):
+            try:
+                checked = check_all(lesson.facts, stretch, known, zone)
+                borrowed_from = lenders(lesson.digest, stretch, known)
+            finally:
+                drop_cached_words()
+            await self._keep_facts(_not_yet_learnt(checked, stretch, derived), known)
+            if not await self._keep_digest(lesson.digest, stretch, borrowed_from, derived):
                 return False
         await self.pass_over(stretch)
         return True
@@ -68,38 +74,30 @@ class Learner:
             "value.source": {"$ne": "reminder"},
             "value.trait": {"$ne": "instructions"},
         }
-        facts = await self._memories.find(query, newest_first=True, limit=_FACTS_CONSIDERED)
-        said = set(terms(" ".join(episode.text for episode in own)))
-        facts.sort(
-            key=lambda f: 3 * len(said.intersection(terms(f.text))) + f.importance, reverse=True
-        )
-        known, size = [], 0
-        for fact in facts:
-            size += count_tokens(fact.text) + 12
-            if size > MAX_KNOWN_TOKENS:
-                break
-            known.append(fact)
-        return known
+        said = set(split(fold(" ".join(episode.text for episode in own))))
 
-    async def _keep_facts(
-        self,
-        proposals: Sequence[Proposal],
-        stretch: Sequence[Memory],
-        known: Sequence[Memory],
-        derived: Sequence[Memory],
-    ) -> None:
-        barren = {episode.id for episode in stretch if episode.barren}
-        checked = [
-            each
-            for number, proposal in enumerate(proposals)
-            if (each := check(proposal, number, stretch, known))
-            and barren.isdisjoint(each.fact.cites)
-            and not any(_was_learnt_as(each.fact, old) for old in derived)
-        ]
-        checked.sort(key=lambda each: (each.fact.at, each.fact.order))
+        def likelihood(fact: Document) -> int:
+            shared = said.intersection(split(fold(fact["value"]["text"])))
+            return 3 * len(shared) + int(fact["value"].get("importance", 0))
+
+        candidates = await self._memories.store.collection.find(
+            query,
+            ["value.text", "value.importance"],
+            sort=[("value.order", -1)],
+            limit=_FACTS_CONSIDERED,
+            batch_size=_FACTS_CONSIDERED,
+        ).to_list()
+        candidates.sort(key=likelihood, reverse=True)
+        sizes = accumulate(count_tokens(fact["value"]["text"]) + 12 for fact in candidates)
+        fitting = takewhile(lambda size: size <= MAX_KNOWN_TOKENS, sizes)
+        return await self._memories.load(
+            fact["_id"] for fact, _ in zip(candidates, fitting, strict=False)
+        )
+
+    async def _keep_facts(self, checked: Sequence[Checked], known: Sequence[Memory]) -> None:
         current, fresh = list(known), dict[str, Memory]()
         for each in checked:
-            fact = each.fact.changed(key=_unique(each.fact.key))
+            fact = each.fact
             if each.repeats:
                 await self._facts.confirm(each.repeats, fact)
                 continue
@@ -121,7 +119,7 @@ class Learner:
         self,
         text: str,
         stretch: Sequence[Memory],
-        known: Sequence[Memory],
+        borrowed_from: tuple[str, ...],
         derived: Sequence[Memory],
     ) -> bool:
         """False if something that it rests on was forgotten just now."""
@@ -132,7 +130,7 @@ class Learner:
         digest = Memory(
             owner=first.audience,
             audience=first.audience,
-            key=_unique("digest"),
+            key=fresh_key(Kind.DIGEST),
             kind=Kind.DIGEST,
             text=clip(text.strip(), MAX_DIGEST_TOKENS),
             thread=first.thread,
@@ -140,18 +138,25 @@ class Learner:
             at=first.at,
             order=first.order,
             cites=tuple(_ids(stretch)),
-            recalled=lenders(text, stretch, known),
+            recalled=borrowed_from,
         )
         return bool(await self._memories.add([digest]))
 
 
-def _unique(key: str) -> str:
-    """What is learnt again after an erasure must not take an id that is under a tombstone."""
-    return f"{key}:{secrets.token_hex(6)}"
-
-
 def _ids(stretch: Sequence[Memory]) -> list[str]:
     return [episode.id for episode in stretch]
+
+
+def _not_yet_learnt(
+    checked: Sequence[Checked], stretch: Sequence[Memory], derived: Sequence[Memory]
+) -> list[Checked]:
+    barren = {episode.id for episode in stretch if episode.barren}
+    return [
+        each
+        for each in checked
+        if barren.isdisjoint(each.fact.cites)
+        and not any(_was_learnt_as(each.fact, old) for old in derived)
+    ]
 
 
 def _was_learnt_as(fact: Memory, old: Memory) -> bool:

@@ -10,9 +10,10 @@ from memory.recall.corpus import Corpus
 from memory.recall.effort import compute
 from memory.recall.meaning import Meaning
 from memory.recall.spelling import fold, roots, split
-from memory.recall.vocabulary import is_small_talk, names_in
+from memory.recall.vocabulary import names_in
 from memory.recall.words import Phrase, terms
 from memory.records import Memory
+from memory.small_talk import is_small_talk
 
 Load = Callable[[Integers], Awaitable[list[Memory]]]
 

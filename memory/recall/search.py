@@ -18,8 +18,8 @@ from memory.recall.meaning import Meaning, Nearness, exact_nearness
 from memory.recall.question import Question
 from memory.recall.ranking import rank
 from memory.recall.selection import select
-from memory.recall.vocabulary import is_small_talk
 from memory.records import Kind, Memory
+from memory.small_talk import is_small_talk
 
 CACHE_BYTES = 32 * 2**20
 

@@ -40,12 +40,6 @@ _UNACCENTED_FILLER = frozenset(
 _ENGLISH_SELF = frozenset(split("i me my mine myself"))
 _VIETNAMESE_SELF = _with_and_without_accents("tôi mình tớ tui tao em") - {"to"}
 
-_SMALL_TALK = _with_and_without_accents(
-    """ok okay k kk yes yeah yep yup no nope sure thanks thank thx ty you hi hello hey bye goodbye
-    lol haha hahaha hehe hmm cool nice great good wow oh ah oke okie ừ ừm uh um vâng dạ ạ cảm cám
-    ơn chào xin bạn nhé nha hihi rồi"""
-)
-
 # They frame a question about the past, and are not what it is about.
 FRAMING = frozenset(
     split("remember recall remind say said tell told talk talked mention mentioned nhớ nói kể nhắc")
@@ -73,10 +67,6 @@ _ONLY_ENGLISH = {"i"} | {
 _MY_THING = re.compile(r"(my|the|a)( \w+){1,2}")  # "My cat" has the shape of Vietnamese by chance.
 _OF_MINE = re.compile(r"\bcua (minh|toi|to|tui|em)\b")
 _MID_SENTENCE = re.compile(r"(?<=[^.!?:\s] )\w+")
-
-
-def is_small_talk(text: str) -> bool:
-    return _SMALL_TALK.issuperset(split(text))
 
 
 def asks_when(text: str) -> bool:

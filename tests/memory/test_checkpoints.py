@@ -1,6 +1,5 @@
-import uuid
-
 from langgraph.checkpoint.conformance import checkpointer_test, validate
+from langgraph.checkpoint.mongodb import MongoDBSaver
 from pymongo import MongoClient
 
 from memory.checkpoints import Checkpoints
@@ -11,8 +10,9 @@ async def test_it_passes_the_conformance_suite(mongodb_uri, database):
 
         @checkpointer_test(name="Checkpoints")
         async def saver():
-            suffix = uuid.uuid4().hex
-            yield Checkpoints(client, database.name, f"checkpoints_{suffix}", f"writes_{suffix}")
+            for name in ("checkpoints", "checkpoint_writes"):
+                await database[name].delete_many({})
+            yield Checkpoints(client, database)
 
         report = await validate(saver)
 
@@ -22,9 +22,15 @@ async def test_it_passes_the_conformance_suite(mongodb_uri, database):
     assert sum(result.tests_passed for result in results.values()) >= 58
 
 
-async def test_old_checkpoints_do_not_pile_up(bot, ana):
-    for number in range(9):
-        await ana.ask(f"note {number}")
-    await bot.learn()
-    assert await bot.database.checkpoints.count_documents({}) == 1
+async def test_a_turn_leaves_one_checkpoint_that_the_plain_saver_reads(bot, mongodb_uri, ana):
+    for text in ("one", "/new", "two", "three"):
+        await ana.ask(text)
+    await bot.idle()
+    with MongoClient(mongodb_uri) as client:
+        (saved,) = MongoDBSaver(client, bot.database.name).list(
+            {"configurable": {"thread_id": ana.key}}
+        )
+
+    assert saved.checkpoint["channel_values"]["window"] == [m.id for m in await bot.stored()][2:]
+    assert saved.checkpoint["channel_values"].keys() == {"window", "since"}
     assert await bot.database.checkpoint_writes.count_documents({}) == 0

@@ -132,7 +132,7 @@ async def test_each_edit_is_an_event_but_a_command_is_not_run_again(ana, receive
     events = await received()
     assert [e.content for e in events[2:4]] == [Edit(message=events[0].id, text=t) for t in "bc"]
     assert [(e.content.type, e.content.message) for e in events[4:]] == [("edit", events[1].id)]
-    assert len({event.id for event in events}) == 4
+    assert len({event.id for event in events}) == 5
 
 
 async def test_both_notices_of_a_migration_are_the_same_event(ana, club, received):
@@ -193,3 +193,8 @@ async def test_a_press_is_acknowledged_before_it_is_stored(
     [event] = await received()
     assert event.content == Press(data="go")
     assert (event.sender.id, event.place.thread) == (ana.key, f"{club.key}:7")
+
+
+async def test_half_an_emoji_does_not_cost_the_message(telegram, ana, contents):
+    telegram.push(message=ana.chat.add(ana.raw, {"text": "cut \ud83d"}).raw)
+    assert await contents() == [Message(text="cut \ufffd")]

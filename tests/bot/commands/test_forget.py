@@ -75,7 +75,7 @@ async def test_it_stops_an_answer_in_flight(bot, model, ana, what):
 async def test_someone_elses_answer_in_flight_is_written_again(bot, model, club, ana, bao):
     await ana.ask("our team word is Snorrel", club, mention=True)
     release = asyncio.Event()
-    model.next("answer", Respond([release, "It is Snorrel."]), "I do not know.")
+    model.next("answer", Respond([release, "It is Snorrel.", 0.3]), "I do not know.")
     bao.say("what is the word?", club, mention=True)
     await until(lambda: len(model.asked()) == 2)
 

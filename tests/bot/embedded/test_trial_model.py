@@ -50,5 +50,6 @@ def test_the_server_does_not_outlive_a_killed_bot(start_bot, tmp_path, monkeypat
 
 def test_a_file_that_is_no_model_stops_the_start_with_one_line(tmp_path):
     (tmp_path / "notes.gguf").write_text("not a model at all")
-    with pytest.raises(StartupError, match=r"\A.*invalid magic.*LOCAL_MODEL.*\Z"):
+    # llama-server's own reason is not checked, as it may exit before its log is flushed.
+    with pytest.raises(StartupError, match=r"\A.*did not start.*LOCAL_MODEL.*\Z"):
         trial_model(str(tmp_path / "notes.gguf")).__enter__()

@@ -95,7 +95,7 @@ async def test_leases_that_ran_out_in_a_silence_are_left_to_their_holders_for_a_
 
     await queue.claim(*await queue.in_lane("lane"), [])
     await database.leases.insert_one({"_id": "duty", "holder": "another"})
-    worker, leases = Worker(queue, perform, [jobs.NO_PLATFORM], 1), Leases(database)
+    worker, leases = Worker(queue, perform, [jobs.NO_PLATFORM], 1, 1), Leases(database)
     clock.now += 60
     await expire_leases()
     async with asyncio.TaskGroup() as group:

@@ -120,6 +120,8 @@ async def test_a_process_paused_past_its_lease_does_no_harm(
     await ana.ask("last")
     assert ana.chat.bot_texts == ["Echo private", "Echo later", "Echo last"]
     assert club.bot_texts == ["Echo public"]
+    stored = [reply.text for reply in await bot.stored(Kind.REPLY)]
+    assert stored == ["Echo private", "Echo public", "Echo later", "Echo last"]
     window = [m["content"] for m in model.asked()[-1].messages if m["role"] == "assistant"]
     assert window == ["Echo private", "Echo later"]
 

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from memory.learning.checking import check, lenders
+from memory.learning.checking import check_all, lenders
 from memory.learning.lesson import Proposal
 from memory.learning.prompt import INSTRUCTIONS, material
 from memory.records import Kind, Memory
@@ -22,7 +22,8 @@ def memory(text, kind=Kind.MESSAGE, owner="Ana"):
 
 def checked(said, text, *, beside=(), known=(), **fields):
     proposal = Proposal.model_validate({"from": [1], "text": text} | fields)
-    return check(proposal, 0, [memory(said), *beside], [memory(each, Kind.FACT) for each in known])
+    facts = [memory(each, Kind.FACT) for each in known]
+    return next(iter(check_all([proposal], [memory(said), *beside], facts, UTC)), None)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """`MongoDBSaver`, with pruning, and with a short way for the one checkpoint that a turn needs."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig, run_in_executor
@@ -18,7 +19,7 @@ from memory.batching import Document, Reader, Writer
 from memory.database import Database
 
 COMMIT = "__commit"
-"""A turn's `configurable` holds a function here. While it returns False, nothing is written.
+"""A turn's `configurable` holds a function here, which is handed the write to make, or not.
 
 LangGraph also saves a run that failed. From a worker that lost its claim, that would put an old
 window over a newer one, and an error's message may quote the chat.
@@ -63,17 +64,12 @@ class Checkpoints(MongoDBSaver):
         if COMMIT not in options:
             return await super().aput(config, checkpoint, metadata, new_versions)
         address = _address(options["thread_id"], checkpoint["id"])
-        if options[COMMIT]():
-            kind, packed = self.serde.dumps_typed(checkpoint)
-            fields = {"type": kind, "checkpoint": packed, "parent_checkpoint_id": None}
-            await self._write(
-                UpdateOne(
-                    address,
-                    {"$set": fields | {"metadata": dumps_metadata(self.serde, metadata)}},
-                    upsert=True,
-                ),
-                DeleteMany(address | {"checkpoint_id": {"$lt": checkpoint["id"]}}),
-            )
+        kind, packed = self.serde.dumps_typed(checkpoint)
+        fields: Document = {"type": kind, "checkpoint": packed, "parent_checkpoint_id": None}
+        fields["metadata"] = dumps_metadata(self.serde, metadata)
+        latest = UpdateOne(address, {"$set": fields}, upsert=True)
+        older = DeleteMany(address | {"checkpoint_id": {"$lt": checkpoint["id"]}})
+        options[COMMIT](partial(self._write, latest, older))
         return {"configurable": address}
 
     async def aput_writes(

@@ -1,5 +1,6 @@
 """The Store as the product uses it: typed records, and tombstones for what was forgotten."""
 
+import asyncio
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 
@@ -34,12 +35,13 @@ class Memories:
         Erasure lays tombstones before it searches, and this looks for them after it writes,
         so at least one of the two always sees the other.
         """
-        vectors = vectors or {}
+        vectors, written = vectors or {}, []
         for start in range(0, len(memories), PAGE):
             page = memories[start : start + PAGE]
             puts = [(PutOp(m.namespace, m.key, m.to_value()), vectors.get(m.id)) for m in page]
-            await self.store.write(puts, overwrite=False)
-        forgotten = await self.forgotten({id_ for memory in memories for id_ in memory.grounds})
+            written += await self.store.write(puts, overwrite=False)
+        grounds = {id_ for memory in memories for id_ in memory.grounds}
+        forgotten, _ = await asyncio.gather(self.forgotten(grounds), self.store.note(written))
         await self.remove([m for m in memories if not forgotten.isdisjoint(m.grounds)])
         return [memory for memory in memories if forgotten.isdisjoint(memory.grounds)]
 

@@ -70,8 +70,8 @@ class MongoStore(BaseStore):
 
     async def write(
         self, puts: Sequence[tuple[PutOp, Vector | None]], *, overwrite: bool = True
-    ) -> None:
-        """Store items with the vectors at hand. Missing ones are filled in in the background."""
+    ) -> list[Document]:
+        """Store items with the vectors at hand; the caller must `note` what this returns."""
         now = datetime.now(UTC)
         writes, placed = [], []
         for put, vector in puts:
@@ -91,12 +91,12 @@ class MongoStore(BaseStore):
             writes.append(UpdateOne(target, update, upsert=True))
             placed.append(where)
         await self._write(*writes)
-        await self._note(placed)
+        return placed
 
     async def update(self, documents: Sequence[Document], change: Document) -> None:
         """Change documents that still exist. Each needs `_id` and `shelves`."""
         await self._write(*(UpdateMany(ids, change) for ids in _by_id(documents)))
-        await self._note(documents)
+        await self.note(documents)
 
     async def mark(self, ids: Sequence[str], change: Document) -> None:
         """Change bookkeeping that no search depends on, so no cache needs to hear of it."""
@@ -112,14 +112,14 @@ class MongoStore(BaseStore):
                 for document, vector in embedded
             )
         )
-        await self._note([document for document, _ in embedded])
+        await self.note([document for document, _ in embedded])
 
     async def remove(self, documents: Sequence[Document]) -> None:
         """Each needs `_id` and `shelves`."""
         await self._write(*(DeleteMany(ids) for ids in _by_id(documents)))
-        await self._note(documents)
+        await self.note(documents)
 
-    async def _note(self, documents: Iterable[Document]) -> None:
+    async def note(self, documents: Iterable[Document]) -> None:
         changed: dict[str, list[str]] = {}
         for document in documents:
             for shelf in document["shelves"]:
@@ -153,11 +153,8 @@ class MongoStore(BaseStore):
             return
         paths = [] if op.index is False else op.index or ["text"]
         texts = [text for path in paths for text in get_text_at_path(op.value, path)]
-        if texts:
-            (vector,) = await self.embedder.embed(["\n".join(texts)])
-            await self.write([(op, vector)])
-        else:
-            await self.write([(op._replace(index=False), None)])
+        vector = (await self.embedder.embed(["\n".join(texts)]))[0] if texts else None
+        await self.note(await self.write([(op if texts else op._replace(index=False), vector)]))
 
     async def _search(self, op: SearchOp) -> list[SearchItem]:
         query = {f"namespace.{at}": label for at, label in enumerate(op.namespace_prefix)}

@@ -64,7 +64,7 @@ class Part:
 
 
 def utf16_length(text: str) -> int:
-    return len(text.encode("utf-16-le")) // 2
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 def compose(text: str, *, markdown: bool, in_room: bool) -> list[Part]:

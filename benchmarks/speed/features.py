@@ -1,6 +1,7 @@
 """Every feature, through each interface, at three lengths of history."""
 
 import asyncio
+import sys
 import tempfile
 import time
 from contextlib import asynccontextmanager, suppress
@@ -42,6 +43,7 @@ async def _measure(uri, seed, name, size):
                 figures[feature] = (
                     f"{took} ({worst['stall']:.0f} ms, {worst['MB']:.0f} MB)" if chat.port else took
                 )
+                print(name, size, feature, figures[feature], file=sys.stderr)
                 await bot.embedded(600)
                 bot.model.requests.clear()
             if chat.shown:

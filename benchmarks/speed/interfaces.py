@@ -116,8 +116,9 @@ class Terminal:
     async def command(self, name, expected, file=None, **option):
         argument = [self._saved(file)] if file else option.values()
         await self._type(" ".join([f"/{name}", *argument]), expected)
-        if name == "export":
-            await self._child.stdout.readuntil(b"Saved as")
+        endings = {"export": b"Saved as", "memories": b"to choose.", "forget": b"to choose."}
+        if name in endings:
+            await self._child.stdout.readuntil(endings[name])
 
     async def confirm(self, expected):
         await self._type("1", expected)

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -46,10 +46,14 @@ async def converse(caller: Caller, claim: Claim, courier: Courier) -> None:
 async def _follow_up(turn: Turn) -> None:
     """What the reply need not wait for."""
     services = turn.caller.services
-    if turn.recorded and turn.stored_messages:
+    if not (turn.recorded and turn.write_checkpoint):
+        return
+    await turn.claim.confirm()
+    await turn.write_checkpoint()
+    if turn.stored_messages:
         await services.jobs.schedule_learning(turn.caller.place.thread, turn.stored_messages)
-        if turn.reply:
-            await services.facts.note_use(turn.recalled, turn.reply.text, datetime.now(UTC))
+    if turn.reply:
+        await services.facts.note_use(turn.recalled, turn.reply.text, datetime.now(UTC))
 
 
 async def _earlier_reply(caller: Caller, claim: Claim) -> Reply | None:
@@ -97,12 +101,10 @@ async def _take_in(turn: Turn) -> bool:
 
 
 async def _run_graph(turn: Turn) -> None:
-    def may_commit() -> bool:
-        return turn.recorded and turn.claim.is_fresh
+    def keep(write: Callable[[], Awaitable[object]]) -> None:
+        turn.write_checkpoint = write
 
-    config: RunnableConfig = {
-        "configurable": {"thread_id": turn.caller.place.thread, COMMIT: may_commit}
-    }
+    config: RunnableConfig = {"configurable": {"thread_id": turn.caller.place.thread, COMMIT: keep}}
     await turn.caller.services.graph.ainvoke({}, config, context=turn, durability="exit")
 
 

@@ -1,6 +1,6 @@
 """What a turn carries through the graph. Only ids are checkpointed; text is untracked."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated
 
@@ -39,6 +39,7 @@ class Turn:
     reply: Reply | None = None
     """Set before `record`, it stands in for an answer, and stays out of history."""
     recorded: bool = False
+    write_checkpoint: Callable[[], Awaitable[object]] | None = None
     stored_messages: int = 0
     recalled: Sequence[Memory] = ()
     """What the search put in the prompt of the answer."""

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from adapters.errors import (
+    FileTooLargeError,
     MisconfiguredError,
     PlatformError,
     PlatformUnavailableError,
@@ -85,6 +86,8 @@ async def _reply(services: Services, claim: Claim, task: Handle | Notify | Remin
                 await _handle(caller, claim, courier)
             except PrivateChatClosedError:
                 await courier.send(caller.reply("failures.private_chat_closed"))
+            except FileTooLargeError:
+                await courier.send(caller.reply("failures.cannot_send_file"))
 
 
 async def _handle(caller: Caller, claim: Claim, courier: Courier) -> None:

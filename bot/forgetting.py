@@ -6,13 +6,13 @@ from collections.abc import Collection, Sequence
 
 from adapters.incoming import Command, Incoming, Message
 from bot.caller import Caller
-from bot.commands.selections import Item, Selection
+from bot.commands.selections import MAX_ITEMS, Item, Selection
 from bot.queue.jobs import PENDING, Jobs
 from bot.queue.tasks import Handle, Job
 from bot.reminders.reminders import Reminders
 from bot.turn.said import text_episodes
 from memory.audience import Scope
-from memory.batching import MAX_KEYS_PER_QUERY, Document
+from memory.batching import Document
 from memory.erasure import Erased, Order
 from memory.incognito import IncognitoWindows
 from memory.recall.words import Phrase, mentions
@@ -87,7 +87,7 @@ async def with_kin(caller: Caller, found: Sequence[Memory]) -> list[Memory]:
     own = [memory for memory in found if memory.kind in PERSONAL]
     sources = await memories.load({id_ for m in own if m.kind is Kind.FACT for id_ in m.cites})
     messages = [memory.id for memory in (*own, *sources) if memory.kind in SENT]
-    citing = {"value.cites": {"$in": messages[:MAX_KEYS_PER_QUERY]}, "value.kind": Kind.FACT}
+    citing = {"value.cites": {"$in": messages[:MAX_ITEMS]}, "value.kind": Kind.FACT}
     return [*own, *sources, *await memories.find(citing)]
 
 

@@ -23,7 +23,7 @@ Result = TypeVar("Result")
 DUPLICATE_KEY = 11000
 UNSTORABLE = (BSONError, OverflowError, UnicodeEncodeError)
 """What the driver raises for a value that BSON cannot hold."""
-MAX_KEYS_PER_QUERY = 20_000  # Keeps a query far below MongoDB's 16 MB.
+MAX_KEYS_PER_QUERY = 5000  # Few enough to encode without holding up the event loop.
 
 
 class Batcher(Generic[Request, Result]):

@@ -24,7 +24,7 @@ class Telegram:
 
     async def _until(self, expected):
         while expected not in (answer := await self.person.chat.next_message(PATIENCE)).text:
-            assert not answer.text.startswith("Sorry"), answer.text
+            assert len(answer.text) > 1000, answer.text  # Only a long answer has more to come.
         self._last = answer
 
     async def say(self, text, expected, file=None):

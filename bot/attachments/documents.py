@@ -27,12 +27,12 @@ ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1258"]
 _turns = WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore]()
 
 
-def decode_text(content: bytes) -> str:
+def decode_text(content: bytes, max_characters: int = MAX_CHARACTERS) -> str:
     """The same text, whichever encoding, line ends and accents the editor saved it with."""
     match = from_bytes(content, cp_isolation=ENCODINGS).best()
     if match is None or "\0" in str(match):
         raise UnreadableError("unsupported")
-    return _normalized(str(match))
+    return _normalized(str(match), max_characters)
 
 
 async def read_document(name: str, media_type: str, content: bytes) -> str:
@@ -75,8 +75,8 @@ async def _extract_in_child(kind: str, content: bytes) -> str:
     return await asyncio.to_thread(_normalized, output.decode())
 
 
-def _normalized(text: str) -> str:
-    if len(text) > MAX_CHARACTERS:
+def _normalized(text: str, max_characters: int = MAX_CHARACTERS) -> str:
+    if len(text) > max_characters:
         raise UnreadableError("too_long")
     if not text.strip():
         raise UnreadableError("empty")

@@ -57,7 +57,7 @@ async def _given_text(caller: Caller, pasted: str) -> str:
     if file.name.lower().endswith(".zip"):
         saved = await asyncio.to_thread(archive.unzip, saved, file.name)
     try:
-        return await asyncio.to_thread(decode_text, saved)
+        return await asyncio.to_thread(decode_text, saved, len(saved))  # Its size was checked.
     except UnreadableError as error:
         raise refusal_of(error, file.name) from None
 

@@ -21,7 +21,7 @@ FORMAT = "remembot-export"
 VERSION = 1
 NAME = "remembot-export.json"
 ZIP_ABOVE_BYTES = 8 << 20  # Discord takes 10 MiB.
-MAX_UNZIPPED_MEGABYTES = 200
+MAX_UNZIPPED_MEGABYTES = 100
 
 _Name = Annotated[str, Field(max_length=300)]
 

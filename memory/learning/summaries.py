@@ -33,12 +33,14 @@ class Summariser:
     async def summarise(self, thread: str, span: Document) -> str | None:
         """`span` narrows the thread, by `value.order` or `value.at`. None if nothing was said."""
         while sources := await self._sources({"value.thread": thread} | span):
-            speakers = Speakers()
-            notes = [speakers.line(each, self.zone, excerpt(each)) for each in sources]
-            summary = await self._condense(notes)
+            summary = await self._condense(await asyncio.to_thread(self._notes, sources))
             if not await self.memories.forgotten(source.id for source in sources):
                 return summary
         return None
+
+    def _notes(self, sources: Sequence[Memory]) -> list[str]:
+        speakers = Speakers()
+        return [speakers.line(each, self.zone, excerpt(each)) for each in sources]
 
     async def _sources(self, span: Document) -> list[Memory]:
         """The latest messages verbatim; before them, digests in place of what they cover."""
@@ -52,7 +54,7 @@ class Summariser:
         earlier = {"$and": [{"value.order": {"$lt": start}}]}
         digests = await self.memories.find(span | earlier | {"value.kind": Kind.DIGEST})
         covered = {id_ for digest in digests for id_ in digest.cites}
-        ids = self.memories.store.collection.find(episodes | earlier, {"_id": True})
+        ids = self.memories.store.collection.find(episodes | earlier, ["_id"], batch_size=5000)
         uncovered = await self.memories.load(
             [d["_id"] async for d in ids if d["_id"] not in covered]
         )

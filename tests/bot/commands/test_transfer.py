@@ -132,3 +132,13 @@ async def test_a_file_cannot_say_whose_a_memory_is(bot, club, ana, bao):
     await send(ana, export_of(GOOD | {"owner": bao.key, "audience": club.key}))
     (fact,) = await bot.stored(Kind.FACT)
     assert fact.namespace == (ana.key, "memories", ana.key)
+
+
+async def test_an_export_may_be_longer_than_a_document(bot, ana):
+    entries = [GOOD | {"text": f"{number} {'tea ' * 240}"} for number in range(2200)]
+    assert await send(ana, export_of(*entries)) == "Imported: 2,200. Already known: 0."
+
+
+async def test_an_export_that_the_platform_refuses_is_explained(bot, telegram, ana):
+    telegram.fail("sendDocument", 413, "Request Entity Too Large")
+    assert "larger than this app" in (await ana.ask("/export")).text

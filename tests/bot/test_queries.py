@@ -15,7 +15,9 @@ async def test_no_query_of_a_chat_scans_a_collection(bot, model, club, ana):
     message = ana.say("my fern is Oxtavia")
     await ana.chat.next_message()
     await ana.ask("my bike is Pellam", club, mention=True)
-    await bot.learn()
+    for thread in (ana.key, club.key):
+        await bot.services.jobs.learn_now(thread)
+    await bot.idle()
     ana.edit(message, "my fern is Brindle")
     commands = "summary|summary 7d|memories|memories fern|why|export|import a list|usage|new"
     for command in (*commands.split("|"), "remind in 5 minutes rest", "reminders", "settings"):

@@ -6,23 +6,27 @@ UV := $(or $(shell command -v uv),.tools/bin/uv)
 
 .PHONY: run test lint bench docs
 
-run: | $(UV)
+run: | $(UV) .venv
 	$(UV) run remembot $(ARGS)
 
-test: | $(UV)
+test: | $(UV) .venv
 	$(UV) run pytest $(ARGS)
 
-lint: | $(UV)
+lint: | $(UV) .venv
 	$(UV) run ruff check
 	$(UV) run ruff format --check
 	$(UV) run mypy
 	$(UV) run lint-imports
 
-bench: | $(UV)
+bench: | $(UV) .venv
 	$(UV) run python -m benchmarks $(ARGS)
 
-docs: | $(UV)
+docs: | $(UV) .venv
 	$(UV) run python -m bot.operations.reference
+
+# Compiled once, as every start would otherwise take seconds longer where Python may not cache.
+.venv: | $(UV)
+	$(UV) sync --compile-bytecode
 
 .tools/bin/uv:
 	$(PYTHON) -m pip --version >/dev/null 2>&1 || $(MAKE) .tools/pip.whl

@@ -10,19 +10,18 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
 
 from adapters.platform import Platform
-from bot import housekeeping
-from bot.alerts import tell_owners
+from bot.commands.menu import menu
 from bot.commands.selections import Selections
-from bot.commands.table import menu
+from bot.config.settings import Settings, reveal
 from bot.dispatch import perform
 from bot.errors import StartupError
-from bot.forgetting import clear_traces
 from bot.intake import Intake
 from bot.models.endpoint import Endpoint
 from bot.models.models import Models
 from bot.models.usage import Usage
 from bot.operations.http import serve_http
 from bot.people.access import Access
+from bot.people.alerts import tell_owners
 from bot.people.people import People
 from bot.people.rooms import Rooms
 from bot.queue.jobs import NO_PLATFORM, Jobs
@@ -32,11 +31,12 @@ from bot.receiving import receive
 from bot.reminders.reminders import Reminders
 from bot.resources import Resources
 from bot.services import Services
-from bot.settings import Settings, reveal
 from bot.storage import open_database, open_synchronous_client, stamp_version
 from bot.texts import supported
 from bot.tools.mcp import McpServers
 from bot.turn.graph import build_graph
+from bot.upkeep import housekeeping
+from bot.upkeep.forgetting import clear_traces
 from memory.checkpoints import Checkpoints
 from memory.embedding.hosted import HostedEmbedder
 from memory.embedding.local import LocalEmbedder

@@ -60,10 +60,10 @@ def _run(arguments: argparse.Namespace) -> int:
 def _serve(*, terminal: bool) -> None:
     import uvloop
 
+    from bot.config.settings import load_settings
     from bot.logs import configure_logs
     from bot.operations.base_urls import warn_of_missing_v1
     from bot.resources import provide
-    from bot.settings import load_settings
 
     settings = load_settings()
     terminal = terminal or not (settings.telegram_bot_token or settings.discord_bot_token)
@@ -86,12 +86,12 @@ def _maintain(arguments: argparse.Namespace) -> None:
 
     from pymongo.errors import PyMongoError
 
+    from bot.config.settings import load_settings
     from bot.logs import configure_logs, describe
     from bot.operations.backup import back_up
     from bot.operations.restore import restore
     from bot.operations.stats import stats
     from bot.resources import mongodb
-    from bot.settings import load_settings
     from bot.storage import open_database
 
     settings, command = load_settings(), arguments.command

@@ -14,9 +14,8 @@ from adapters.errors import (
 )
 from adapters.incoming import Address, Command, Deletion, Edit, Message, Press
 from adapters.outgoing import Reply
-from bot import learning, revisions
 from bot.caller import Caller, RefusalError
-from bot.commands.table import run_command
+from bot.commands.running import run_command
 from bot.logs import describe
 from bot.metrics import ERRORS
 from bot.models.failures import ModelError
@@ -28,6 +27,7 @@ from bot.services import Services
 from bot.texts import Texts
 from bot.turn.conversation import converse
 from bot.turn.record import reply_id
+from bot.upkeep import learning, revisions
 from memory.database import is_outage
 
 MAX_ATTEMPTS = 5

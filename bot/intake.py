@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from cachetools import TTLCache
 from pymongo import UpdateOne
 
-from adapters.incoming import Command, Deletion, Edit, Incoming, Message, Migration, Press
-from bot.commands.table import command_for
+from adapters.incoming import Command, Content, Deletion, Edit, Incoming, Message, Migration, Press
+from bot.commands.table import Rule, command_for
 from bot.people.access import CODE_LENGTH, Role
 from bot.people.people import Person
 from bot.queue.floods import Floodgate, Pace
@@ -94,9 +94,9 @@ class Intake:
 
     async def _addressed(self, arrival: _Arrival) -> Job | None:
         event, content = arrival.event, arrival.event.content
-        command = command_for(content)
+        rules = _rules_of(content)
         # Each has a minute's worth of its own, so that a flood never blocks /forget.
-        stream = "privacy" if command and command.privacy else "chat"
+        stream = "privacy" if Rule.ALWAYS_OPEN in rules else "chat"
         counted = (content.album if isinstance(content, Message) else None) or event.id
         pace = self._floodgate.pace(f"{stream} {event.sender.id}", counted, event.sent_at)
         if pace is not Pace.FINE and event.address.platform != "terminal":
@@ -111,7 +111,7 @@ class Intake:
                 content = content.model_copy(update={"addressed": True, "quote": quote})
                 event = event.model_copy(update={"content": content})
         # Forgetting must not wait behind the very answer that it is to stop.
-        ahead = isinstance(content, Press) or (command and command.ahead)
+        ahead = isinstance(content, Press) or Rule.JUMPS_THE_QUEUE in rules
         return _handling(
             arrival, event, f"ahead/{event.sender.id}" if ahead else event.place.thread
         )
@@ -163,8 +163,7 @@ class Intake:
     async def _is_about_their_own_data(self, arrival: _Arrival) -> bool:
         """Someone who is no longer let in can still see, take and erase what they left."""
         event = arrival.event
-        command = command_for(event.content)
-        if not (command and command.privacy):
+        if Rule.ALWAYS_OPEN not in _rules_of(event.content):
             return False
         if isinstance(event.content, Press):
             return True
@@ -185,6 +184,11 @@ class Intake:
     @through_outages
     async def reserve_login(self, platform: str) -> None:
         await reserve_login(self._services.database, platform)
+
+
+def _rules_of(content: Content) -> Rule:
+    command = command_for(content)
+    return command.rules if command else Rule.NONE
 
 
 def _bears_on_later_events(event: Incoming) -> bool:

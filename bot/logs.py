@@ -11,7 +11,7 @@ import structlog
 from pymongo.errors import ConnectionFailure
 from structlog.typing import EventDict
 
-from bot.settings import URL_PASSWORD
+from bot.config.settings import URL_PASSWORD
 
 _OURS = ("adapters", "bot", "memory")
 _SHORTEST_SECRET = 8  # Keys such as "none" or "ollama" are also ordinary words.

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 
+from bot.config.settings import OPENAI, Settings, reveal
 from bot.embedded.mongod import embedded_mongod
 from bot.embedded.trial_model import DEFAULT_MODEL, TrialModel, trial_model
 from bot.errors import StartupError
-from bot.settings import OPENAI, Settings, reveal
 from memory.embedding.hosted import HostedEmbedder
 from memory.embedding.local import LocalEmbedder
 from memory.embedding.vectors import Embedder, EmbedderError

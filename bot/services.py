@@ -7,6 +7,7 @@ from langgraph.graph.state import CompiledStateGraph
 
 from adapters.platform import Platform
 from bot.commands.selections import Selections
+from bot.config.settings import Settings
 from bot.models.models import Models
 from bot.models.usage import Usage
 from bot.people.access import Access
@@ -14,7 +15,6 @@ from bot.people.people import People
 from bot.people.rooms import Rooms
 from bot.queue.jobs import Jobs
 from bot.reminders.reminders import Reminders
-from bot.settings import Settings
 from bot.tools.mcp import McpServers
 from memory.checkpoints import Checkpoints
 from memory.database import Database

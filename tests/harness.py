@@ -9,9 +9,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from bot import app
+from bot.config.settings import Settings
 from bot.queue.jobs import NO_PLATFORM
 from bot.resources import Resources, embedder_for
-from bot.settings import Settings
 from memory.records import Kind, Memory
 
 ROOT = Path(__file__).parents[1]

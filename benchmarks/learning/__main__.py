@@ -9,12 +9,12 @@ from pathlib import Path
 
 from benchmarks.learning import answering, report, scenarios
 from benchmarks.learning.product import outcomes_of
+from bot.config.settings import load_settings
 from bot.embedded.mongod import embedded_mongod
 from bot.errors import StartupError
 from bot.models.endpoint import Endpoint
 from bot.models.failures import ModelError
 from bot.resources import chat_models
-from bot.settings import load_settings
 
 YARDSTICKS = {"no facts": answering.no_facts, "every message": answering.every_message}
 

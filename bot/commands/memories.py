@@ -4,7 +4,6 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from adapters.outgoing import Button, Reply
-from bot import forgetting, learning
 from bot.caller import Caller, RefusalError
 from bot.commands.forget import receipt
 from bot.commands.lists import (
@@ -17,6 +16,7 @@ from bot.commands.lists import (
     saved_selection,
 )
 from bot.commands.selections import MAX_ITEMS, Item, Selection
+from bot.upkeep import forgetting, learning
 from memory.facts import MAX_FACT_CHARACTERS
 from memory.records import PERSONAL, Kind, Memory
 

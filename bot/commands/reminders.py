@@ -7,7 +7,6 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from adapters.outgoing import Reply
-from bot import forgetting
 from bot.caller import Caller, RefusalError
 from bot.commands.lists import in_rows, shorten
 from bot.commands.remember import told_fact
@@ -15,6 +14,7 @@ from bot.commands.selections import Item
 from bot.reminders.phrases import TimeError, understand
 from bot.reminders.reminders import Reminder
 from bot.reminders.schedule import Schedule
+from bot.upkeep import forgetting
 from memory.records import Memory
 
 MAX_REMINDERS = 100

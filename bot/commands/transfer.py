@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 
 from adapters.incoming import Command
 from adapters.outgoing import Reply
-from bot import learning
 from bot.attachments.documents import UnreadableError, decode_text
 from bot.attachments.reading import MAX_FILE_MEGABYTES, download, refusal_of
 from bot.caller import Caller, RefusalError
@@ -16,6 +15,7 @@ from bot.texts import supported
 from bot.transfer import archive
 from bot.transfer.archive import Entry
 from bot.transfer.parsing import parse
+from bot.upkeep import learning
 from memory.facts import fingerprint
 from memory.memories import PAGE
 from memory.records import Kind, Memory, item_id

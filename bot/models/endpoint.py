@@ -13,6 +13,7 @@ from langchain_core.messages.ai import add_ai_message_chunks
 from langchain_openai import ChatOpenAI
 from pydantic import SecretStr
 
+from bot.config.settings import OPENAI, Settings, reveal
 from bot.embedded.trial_model import TrialModel
 from bot.models.failures import (
     AccountError,
@@ -24,7 +25,6 @@ from bot.models.failures import (
     classify,
 )
 from bot.models.reasoning import without_reasoning
-from bot.settings import OPENAI, Settings, reveal
 from memory.tokens import count_tokens
 
 MAX_CALL_SECONDS = 600

@@ -9,6 +9,7 @@ from cachetools import TLRUCache
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage
 from tenacity import AsyncRetrying, RetryCallState, stop_after_attempt, wait_exponential_jitter
 
+from bot.config.settings import Settings
 from bot.metrics import ERRORS
 from bot.models.endpoint import Endpoint, Request
 from bot.models.failures import (
@@ -19,7 +20,6 @@ from bot.models.failures import (
     UnusableAnswerError,
 )
 from bot.models.usage import Payer, Spend, Usage
-from bot.settings import Settings
 from memory.learning import Ask
 from memory.tokens import count_tokens
 

@@ -6,9 +6,9 @@ from datetime import UTC, date, datetime, timedelta
 
 from pymongo import UpdateOne
 
+from bot.config.settings import Settings
 from bot.metrics import TOKENS
 from bot.models.failures import OverBudgetError
-from bot.settings import Settings
 from memory.batching import Batcher, Document, Reader
 from memory.database import Database, through_outages
 

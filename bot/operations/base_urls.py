@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from bot.settings import Settings, reveal
+from bot.config.settings import Settings, reveal
 
 _PATIENCE_SECONDS = 5
 

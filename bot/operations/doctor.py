@@ -7,12 +7,12 @@ from collections.abc import AsyncIterator, Mapping
 from adapters.errors import MisconfiguredError, PlatformError
 from adapters.platform import Finding, Platform
 from bot.app import chat_platforms
-from bot.env_file import ENV_FILE, read_env_file
+from bot.config.env_file import ENV_FILE, read_env_file
+from bot.config.settings import Settings, examine_settings, group_of
 from bot.errors import StartupError
 from bot.logs import configure_logs, describe, redact
 from bot.operations.model_checks import check_embedder, check_models
 from bot.operations.storage_checks import check_storage
-from bot.settings import Settings, examine_settings, group_of
 from bot.tools.mcp import McpServers
 
 Check = AsyncIterator[Finding]

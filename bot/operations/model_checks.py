@@ -8,11 +8,11 @@ from collections.abc import AsyncIterator, Awaitable
 from langchain_core.messages import HumanMessage, SystemMessage
 
 from adapters.platform import Finding
+from bot.config.settings import Settings
 from bot.models.endpoint import Endpoint, Request
 from bot.models.failures import ModelError, UnusableAnswerError
 from bot.operations.base_urls import missing_v1
 from bot.resources import chat_models, embedder_for
-from bot.settings import Settings
 from memory.embedding.hosted import HostedEmbedder
 from memory.embedding.vectors import EmbedderError
 

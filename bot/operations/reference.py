@@ -4,20 +4,20 @@ import re
 from itertools import groupby
 from pathlib import Path
 
-from bot.settings import Settings, group_of
+from bot.config.settings import Settings, group_of
 from bot.turn.graph import build_graph
 
 _ARCHITECTURE = Path("docs/architecture.md")
 
 _EXAMPLE = """\
 # Copy this to .env, and remove the # from what you want to set. Every setting is optional.
-# Written by `make docs` from bot/settings.py.
+# Written by `make docs` from bot/config/settings.py.
 """
 
 _PAGE = """\
 # Settings
 
-<!-- Written by `make docs` from bot/settings.py. -->
+<!-- Written by `make docs` from bot/config/settings.py. -->
 
 Every setting is optional. They come from the environment, and then from `.env` in the folder
 where you run `remembot`; [.env.example](../.env.example) is a template. An empty value counts

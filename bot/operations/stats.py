@@ -8,9 +8,9 @@ from rich.console import Console
 from rich.filesize import decimal
 from rich.table import Table
 
+from bot.config.settings import Settings
 from bot.models.usage import Usage
 from bot.queue.jobs import FINISHED_LIFE, PENDING, Jobs
-from bot.settings import Settings
 from memory.batching import Document
 from memory.database import Database
 from memory.records import PERSONAL, Kind

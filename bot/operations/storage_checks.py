@@ -9,12 +9,12 @@ from pymongo.errors import OperationFailure, PyMongoError
 
 from adapters.platform import Finding
 from bot.app import open_services
+from bot.config.settings import Settings
 from bot.errors import StartupError
 from bot.logs import describe
 from bot.operations.contents import collections
 from bot.resources import Resources, embedder_for, mongodb
 from bot.services import Services
-from bot.settings import Settings
 from bot.storage import stored_version
 from memory.audience import Scope
 from memory.database import Database

@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from pymongo.errors import DuplicateKeyError
 
-from bot.settings import Settings
+from bot.config.settings import Settings
 from memory.batching import Reader
 from memory.database import Database
 

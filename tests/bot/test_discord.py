@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import discord
 import pytest
 
-from bot.commands.table import COMMANDS
+from bot.commands.table import COMMANDS, Rule
 from memory.records import Kind
 from tests.fakes.model import Respond, call, learn_everything, repeat_everything
 from tests.harness import counts, forget
@@ -72,7 +72,7 @@ async def test_every_command_is_a_slash_command_that_answers(bot, done, general,
         options = {command.argument: [*command.choices, "x"][0]} if command.required else {}
         result = await done(linh.slash(general, name, **options))
         assert result.response.content, name
-        assert result.response.ephemeral == command.private, name
+        assert result.response.ephemeral == (Rule.ANSWERS_PRIVATELY in command.rules), name
     assert await bot.database.jobs.count_documents({"failed": True}) == 0
 
 

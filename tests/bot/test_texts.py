@@ -5,7 +5,7 @@ from string import Formatter
 import pytest
 
 import bot
-from bot.commands.table import menu
+from bot.commands.menu import menu
 from bot.texts import FALLBACK, LANGUAGES
 
 ENGLISH = LANGUAGES[FALLBACK]

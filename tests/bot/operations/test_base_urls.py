@@ -4,8 +4,8 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import RawTestServer
 
+from bot.config.settings import Settings
 from bot.operations.base_urls import missing_v1
-from bot.settings import Settings
 
 UNDER_V1 = {"GET /v1/models": 200, "POST /v1/chat/completions": 400}
 AT_ROOT = {"GET /models": 200, "POST /chat/completions": 400}

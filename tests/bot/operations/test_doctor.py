@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from bot.config.settings import Settings
 from bot.operations import doctor
 from bot.operations.contents import holds_data
-from bot.settings import Settings
 from memory.database import CLIENT_OPTIONS
 from tests.fakes.discord import TOKEN, fake_discord
 from tests.fakes.model import Fail

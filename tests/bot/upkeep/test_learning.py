@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from bot import learning
+from bot.upkeep import learning
 from memory.learning.learner import Learner
 from memory.records import Kind
 from tests.fakes.model import Fail, Respond, learn_everything, lesson

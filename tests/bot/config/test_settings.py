@@ -3,9 +3,9 @@ import re
 
 import pytest
 
+from bot.config.settings import Settings, examine_settings, load_settings
 from bot.errors import StartupError
 from bot.operations.reference import generated_files
-from bot.settings import Settings, examine_settings, load_settings
 from tests.harness import ROOT
 
 PLAIN = "OPENAI_API_KEY=sk-key\nOWNERS=telegram:1,discord:2\nPERSONA=Bạn là trợ lý\n"

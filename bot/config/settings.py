@@ -17,9 +17,8 @@ from pydantic import (
     model_validator,
 )
 
-from bot.env_file import ENV_FILE, read_env_file
-from bot.errors import StartupError
-from bot.setting_types import (
+from bot.config.env_file import ENV_FILE, read_env_file
+from bot.config.setting_types import (
     Admitted,
     BaseUrl,
     Key,
@@ -31,6 +30,7 @@ from bot.setting_types import (
     listed,
     matching,
 )
+from bot.errors import StartupError
 from bot.texts import LANGUAGES
 
 OPENAI = "https://api.openai.com/v1"

@@ -1,0 +1,1 @@
+"""The settings, their types, and reading them from `.env`."""

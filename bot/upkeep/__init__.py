@@ -1,0 +1,1 @@
+"""Work on memory besides answering: learning, following edits, forgetting, and chores."""

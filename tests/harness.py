@@ -66,6 +66,8 @@ class Bot:
             "mongodb_database": database.name,
             "allowed": "*",
             "messages_per_minute": 100_000,
+            "tokens_per_day": 10**12,
+            "bot_tokens_per_day": 10**12,
         }
         self.copies: list[Running] = []
 

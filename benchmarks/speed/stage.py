@@ -25,7 +25,6 @@ from tests.harness import Bot
 DIMENSIONS = 1536
 MESSAGE_CHARACTERS = 200
 PROGRAMS = {"remembot": "bot", "the plain bot": "benchmarks.speed.plain_bot"}
-NO_LIMITS = {"tokens_per_day": 10**12, "bot_tokens_per_day": 10**12}
 
 
 class Prose:
@@ -79,7 +78,6 @@ async def stage(uri, seed):
             "learning": learn
         }
         bot = Bot(uri, database, telegram, model)
-        bot.settings |= NO_LIMITS
         bot.prose = prose
         try:
             yield bot

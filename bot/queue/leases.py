@@ -23,18 +23,20 @@ class Leases:
 
     async def while_held(self, name: str, duty: Callable[[], Coroutine[None, None, None]]) -> None:
         """Carry out the duty whenever this process has its lease, until the duty ends."""
-        while True:
-            while not await self._take(name):
-                await asyncio.sleep(_RETRY_SECONDS)
-            work = asyncio.create_task(duty())
-            try:
-                while await self._take(name):
-                    if (await asyncio.wait([work], timeout=RENEW_SECONDS))[0]:
-                        return await work
-            finally:
-                work.cancel()
-                await asyncio.wait([work])
-                await self._give_up(name)
+        try:
+            while True:
+                while not await self._take(name):
+                    await asyncio.sleep(_RETRY_SECONDS)
+                work = asyncio.create_task(duty())
+                try:
+                    while await self._take(name):
+                        if (await asyncio.wait([work], timeout=RENEW_SECONDS))[0]:
+                            return await work
+                finally:
+                    work.cancel()
+                    await asyncio.wait([work])
+        finally:
+            await self._give_up(name)
 
     @through_outages
     async def _take(self, name: str) -> bool:

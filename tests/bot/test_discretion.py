@@ -340,7 +340,7 @@ class Simulation:
 async def test_no_marker_leaks_lingers_or_is_lost(world, stopped_bot, caplog):
     for package in ("adapters", "bot", "memory"):
         caplog.set_level(logging.DEBUG, package)
-    await stopped_bot.restart(window_tokens=200, tokens_per_day=10**12, bot_tokens_per_day=10**12)
+    await stopped_bot.restart(window_tokens=200)
     await world.connected()
     simulation = Simulation(stopped_bot, world, caplog)
     for _ in range(STEPS):

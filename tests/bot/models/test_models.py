@@ -209,7 +209,7 @@ async def test_a_persons_budget_counts_learning_and_holds_across_processes(bot, 
 async def test_the_whole_bots_cap_keeps_a_share_for_its_owner(bot, model, ana, bao):
     await bao.ask("hello")
     _, spent = await bot.services.usage.spent_today(bao.key)
-    await bot.restart(owners=ana.key, bot_tokens_per_day=spent + 1, tokens_per_day=10**6)
+    await bot.restart(owners=ana.key, bot_tokens_per_day=spent + 1)
     assert "I have used today's" in (await bao.ask("hello")).text
     assert (await ana.ask("hello")).text == "Noted."
     assert "I have used today's" in (await ana.ask("hello")).text

@@ -31,6 +31,10 @@ def is_supported(statement: str, own_words: str, speaker: str = "") -> bool:
     claimed = {term for term in terms(statement) if not term.isdigit()}
     said = set(terms(own_words))
     claimed -= set(terms(speaker)) - said
+    return _rests_on(claimed, said)
+
+
+def _rests_on(claimed: set[str], said: set[str]) -> bool:
     return bool(claimed) and len(claimed & said) >= _LEAST_SUPPORT * len(claimed)
 
 
@@ -88,7 +92,9 @@ class Facts:
 
     async def note_use(self, recalled: Iterable[Memory], answer: str, at: datetime) -> None:
         """Count the recalled facts that the answer drew on."""
-        used = [m for m in recalled if m.kind is Kind.FACT and is_supported(m.text, answer)]
+        facts = [memory for memory in recalled if memory.kind is Kind.FACT]
+        said = set(terms(answer)) if facts else set()
+        used = [fact for fact in facts if _rests_on(set(terms(fact.text)), said)]
         await self._memories.update(
             used, {"$inc": {"value.uses": 1}, "$set": {"value.used_at": at}}
         )

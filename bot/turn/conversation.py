@@ -38,22 +38,23 @@ async def converse(caller: Caller, claim: Claim, courier: Courier) -> None:
                 await _run_graph(turn)
         except ModelError as failure:
             turn.reply = caller.reply(failure.notice)
-    sending = [courier.send(turn.reply, resume=earlier is not None)] if awaited else []
-    await asyncio.gather(*sending, _follow_up(turn))
+    # Before the send, as a crash between sending and finishing the job repeats the reply.
+    await _commit(turn)
+    if awaited:
+        await courier.send(turn.reply, resume=earlier is not None)
 
 
 @through_outages
-async def _follow_up(turn: Turn) -> None:
-    """What the reply need not wait for."""
-    services = turn.caller.services
-    if not (turn.recorded and turn.write_checkpoint):
-        return
-    await turn.claim.confirm()
-    await turn.write_checkpoint()
-    if turn.stored_messages:
-        await services.jobs.schedule_learning(turn.caller.place.thread, turn.stored_messages)
-    if turn.reply:
-        await services.facts.note_use(turn.recalled, turn.reply.text, datetime.now(UTC))
+async def _commit(turn: Turn) -> None:
+    """The checkpoint and the bookkeeping, side by side."""
+    services, answer = turn.caller.services, turn.reply.text if turn.reply else ""
+    if turn.recorded and turn.write_checkpoint:
+        await turn.claim.confirm()
+        await asyncio.gather(
+            turn.write_checkpoint(),
+            services.jobs.schedule_learning(turn.caller.place.thread, turn.stored_messages),
+            services.facts.note_use(turn.recalled, answer, datetime.now(UTC)),
+        )
 
 
 async def _earlier_reply(caller: Caller, claim: Claim) -> Reply | None:

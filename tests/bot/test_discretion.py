@@ -285,6 +285,7 @@ class Simulation:
         await self.bot.learn()
 
     async def restart(self, *_):
+        await self.bot.database.leases.delete_one({"_id": "logins:discord"})  # Or they are paced.
         await self.bot.restart()
         await self.world.connected()
 

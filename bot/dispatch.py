@@ -30,7 +30,8 @@ from bot.turn.record import reply_id
 from bot.upkeep import learning, revisions
 from memory.database import is_outage
 
-MAX_ATTEMPTS = 5
+MAX_FAILURES = 5
+MAX_CRASHES = 25  # High, since a run of crashes strikes every job in hand, whichever caused it.
 SETBACKS_BEFORE_APOLOGY = 5
 MAX_SETBACKS = 720  # A day of tries, two minutes apart.
 
@@ -43,7 +44,8 @@ async def perform(services: Services, claim: Claim) -> None:
         await learning.learn(services, claim, task.thread)
         return
     try:
-        if isinstance(task, Unreadable) or claim.job.attempts >= MAX_ATTEMPTS:
+        is_hopeless = claim.job.failures >= MAX_FAILURES or claim.job.attempts >= MAX_CRASHES
+        if isinstance(task, Unreadable) or is_hopeless:
             log.error("A job is given up", extra={"job": claim.job.id, "kind": task.type})
             await _apologise(services, claim)
         else:
@@ -61,7 +63,7 @@ async def perform(services: Services, claim: Claim) -> None:
         outage = is_outage(error)
         ERRORS.labels("database" if outage else "job").inc()
         log.error("A job failed", exc_info=True, extra={"job": claim.job.id})
-        if outage or claim.job.attempts <= MAX_ATTEMPTS:
+        if outage or claim.job.failures <= MAX_FAILURES:
             await claim.release(0.5, own_fault=not outage)
         else:
             await claim.finish(failed=True)

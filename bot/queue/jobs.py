@@ -235,7 +235,7 @@ class Claim:
         change = {
             "$set": {"held_until": _now() + timedelta(seconds=wait)},
             "$unset": {"claim": ""},
-            "$inc": {} if own_fault else {"attempts": -1, "setbacks": 1},
+            "$inc": {"attempts": -1, "failures" if own_fault else "setbacks": 1},
         }
         await self._jobs.write(UpdateOne(self._held, change))
 
@@ -257,6 +257,7 @@ class Claim:
         rest = {"$subtract": ["$waiting", self.job.waiting]}
         after = _learning_due(rest) | {
             "attempts": 0,
+            "failures": 0,
             "setbacks": 0,
             "held_until": _now(),
             "claim": "$$REMOVE",

@@ -69,9 +69,11 @@ class Job(BaseModel):
     order: int = 0
     task: Annotated[Task, Field(discriminator="type")]
     attempts: int = 0
-    """Those that crashed or failed by the job's own fault."""
+    """Those that never reported back, as their process died. Seldom is that the job's doing."""
+    failures: int = 0
+    """Attempts that failed by the job's own fault."""
     setbacks: int = 0
-    """Those that an outside service put off."""
+    """Attempts that an outside service put off."""
     claim: str | None = None
     """The token of the worker that has it, or that had it until its lease ran out."""
     held_until: AwareDatetime | None = None

@@ -22,7 +22,7 @@ from memory.facts import zone_of
 from memory.learning.learner import Learner
 from memory.records import SENT, Kind, Memory
 
-MAX_ATTEMPTS = 8
+MAX_FAILURES = 8
 """At a stretch that the model answers badly. An outage is waited out however long it lasts."""
 MAX_WAIT_SECONDS = 900
 CATCH_UP_SECONDS = 10
@@ -43,8 +43,7 @@ async def catch_up(services: Services, accounts: Sequence[str]) -> None:
         "_id": {"$in": [learning_lane(thread) for thread in threads]},
         "due": {"$lte": datetime.now(UTC)},
         "setbacks": {"$in": [None, 0]},
-        "attempts": {"$in": [None, 0, 1]},
-        "$or": [{"claim": {"$exists": True}}, {"attempts": {"$in": [None, 0]}}],
+        "failures": {"$in": [None, 0]},
     }
     await services.jobs.wait_for(healthy, CATCH_UP_SECONDS)
 
@@ -52,21 +51,21 @@ async def catch_up(services: Services, accounts: Sequence[str]) -> None:
 async def learn(services: Services, claim: Claim, thread: str) -> None:
     learner, job = Learner(services.memories, services.facts), claim.job
     # The trial model gives the same answer every time.
-    max_attempts = 1 if services.settings.is_trial else MAX_ATTEMPTS
+    max_failures = 1 if services.settings.is_trial else MAX_FAILURES
     try:
         more = True
         while more:
             stretch, more = await learner.next_stretch(thread)
-            if stretch and job.attempts >= max_attempts:
+            if stretch and job.failures >= max_failures:
                 # Or it would hold up all later ones. Its messages can still be recalled.
                 await learner.pass_over(stretch)
                 await services.jobs.note_failure(f"unlearnt:{stretch[0].id}")
             elif stretch:
                 with STAGE_SECONDS.labels("learn").time():
                     more |= not await _learn_what_fits(services, learner, stretch)
-            if more and job.attempts:
-                job.attempts = 0
-                await claim.save(attempts=1)
+            if more and job.failures:
+                job.failures = 0
+                await claim.save(failures=0)
     except ClaimLostError:
         raise
     except Exception as error:
@@ -74,7 +73,7 @@ async def learn(services: Services, claim: Claim, thread: str) -> None:
         log.warning("Learning will be tried again", exc_info=True, extra={"job": job.id})
         outside = isinstance(error, UnavailableError | AccountError | OverBudgetError)
         own_fault = isinstance(error, UnusableAnswerError) or not (outside or is_outage(error))
-        backoff = min(3 ** min(job.attempts if own_fault else job.setbacks, 7), MAX_WAIT_SECONDS)
+        backoff = min(3 ** min(job.failures if own_fault else job.setbacks, 7), MAX_WAIT_SECONDS)
         await claim.release(getattr(error, "retry_after", None) or backoff, own_fault=own_fault)
     else:
         await claim.finish()

@@ -52,7 +52,7 @@ async def test_failures_that_quote_the_chat_leave_no_text(watch, stopped_bot, mo
         telegram.fail(method, 400, f"Bad Request: Zorvex {telegram.token}")
     await ana.ask("My parrot is called Zorvex.")
     await bot.services.jobs.learn_now(ana.key)
-    await until(lambda: bot.database.jobs.find_one({"attempts": 1, "claim": None}))
+    await until(lambda: bot.database.jobs.find_one({"failures": 1}))
 
     logged = entries()
     assert all({"event", "level", "logger", "timestamp"} <= entry.keys() for entry in logged)

@@ -43,7 +43,7 @@ async def test_a_job_that_always_fails_ends_in_an_apology(bot, ana, monkeypatch)
     ana.say("hello")
     assert await failed_jobs(bot) == 1
     assert ana.chat.bot_texts == [APOLOGY, "Noted."]
-    assert len(attempts) == dispatch.MAX_ATTEMPTS
+    assert len(attempts) == dispatch.MAX_FAILURES
 
 
 async def test_the_apology_needs_nothing_of_what_is_broken(bot, ana, monkeypatch):
@@ -65,7 +65,7 @@ async def test_a_reply_that_gave_way_to_an_apology_is_not_remembered(bot, ana, m
     [
         ({"task.event.content.type": "from a later version"}, [APOLOGY, "Noted."]),
         ({"task.type": 7, "attempts": "many", "answer": []}, [APOLOGY, "Noted."]),
-        ({"attempts": dispatch.MAX_ATTEMPTS}, [APOLOGY, "Noted."]),
+        ({"attempts": dispatch.MAX_CRASHES}, [APOLOGY, "Noted."]),
         ({"task": "nobody to apologise to"}, ["Noted."]),
         ({"task.event.address.thread": "not a chat"}, ["Noted."]),
     ],
@@ -128,3 +128,13 @@ async def test_a_blocked_bot_tries_once_and_moves_on(bot, telegram, ana):
     assert len(telegram.calls_to("sendMessage")) == 1
     ana.chat.blocked = False
     assert (await ana.ask("back again")).text == "Noted."
+
+
+async def test_a_run_of_crashes_is_not_held_against_a_job(bot, model, ana):
+    model.next("answer", Respond([asyncio.Event()]))
+    ana.say("hello")
+    await until(model.asked)
+    await bot.stop()
+    await bot.database.jobs.update_many({"platform": "telegram"}, {"$set": {"attempts": 10}})
+    await bot.start()
+    assert (await ana.chat.next_message()).text == "Noted."

@@ -209,7 +209,7 @@ async def test_json_cut_off_is_retried(bot, model, ana):
 async def test_a_hopeless_stretch_is_counted_as_failed_and_blocks_nothing(
     bot, model, ana, monkeypatch
 ):
-    monkeypatch.setattr(learning, "MAX_ATTEMPTS", 1)
+    monkeypatch.setattr(learning, "MAX_FAILURES", 1)
     model.next("learning", "I cannot do that.")
     await ana.ask("My kiln fires on Thursdays.")
     await bot.learn()

@@ -15,6 +15,10 @@ TYPED_COMMAND = re.compile(r"/(\w+)(?:\s+(.*))?", re.DOTALL)
 _PICTURE_TYPES = {"image/jpeg", "image/png", "image/webp", "image/gif"}  # What vision models read.
 
 
+def platform_of(user: str) -> str:
+    return user.partition(":")[0]
+
+
 class Data(BaseModel):
     model_config = ConfigDict(frozen=True)
 
@@ -43,6 +47,11 @@ class Place(Data):
     side_thread: ThreadId | None = None
     """The sender's exchange in this room that only they see, where the platform has one."""
 
+    @property
+    def threads(self) -> tuple[ThreadId, ...]:
+        """Every conversation that the sender has here."""
+        return (self.thread, self.side_thread) if self.side_thread else (self.thread,)
+
 
 class Address(Data):
     """Where a reply goes. Any process can answer from this alone."""
@@ -55,7 +64,7 @@ class Address(Data):
 
     @property
     def platform(self) -> str:
-        return self.user.partition(":")[0]
+        return platform_of(self.user)
 
 
 class Attachment(Data):

@@ -19,7 +19,7 @@ async def start(caller: Caller, _: str) -> Reply:
 
 async def new(caller: Caller, _: str) -> Reply:
     services = caller.services
-    for thread in filter(None, (caller.place.thread, caller.place.side_thread)):
+    for thread in caller.place.threads:
         await threads.restart(services.graph, thread, caller.order)
         await services.incognito.close([caller.person.id], thread)
     return caller.reply("chat.new")

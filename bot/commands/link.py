@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from adapters.incoming import UserId
+from adapters.incoming import UserId, platform_of
 from adapters.outgoing import Reply
 from bot.caller import Caller, RefusalError
 from bot.people.people import LINK_CODE_LIFE
@@ -27,7 +27,7 @@ async def link(caller: Caller, code: str) -> Reply:
     if not caller.event.address.private:
         await people.withdraw_link_codes(issuer)
         raise RefusalError("link.seen")
-    if issuer.partition(":")[0] == caller.event.address.platform:
+    if platform_of(issuer) == caller.event.address.platform:
         await people.withdraw_link_codes(issuer)
         raise RefusalError("link.same_platform")
     buttons = [
@@ -45,7 +45,7 @@ async def press(caller: Caller, words: list[str]) -> Reply:
     issuer = words[1]
     if not await services.people.confirm_link(user, issuer):
         raise RefusalError("link.bad_code")
-    if platform := services.platforms.get(issuer.partition(":")[0]):
+    if platform := services.platforms.get(platform_of(issuer)):
         address = platform.private_address(UserId(issuer))
         notice = Notify(address=address, key="link.done", values={"account": user})
         await services.jobs.add(

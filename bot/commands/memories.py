@@ -123,8 +123,7 @@ async def _delete(caller: Caller, items: list[Item], selection: Selection, posit
 
 async def why(caller: Caller, _: str) -> Reply:
     memories, place = caller.services.memories, caller.place
-    threads = list(filter(None, (place.thread, place.side_thread)))
-    query = {"value.thread": {"$in": threads}, "value.kind": Kind.REPLY}
+    query = {"value.thread": {"$in": place.threads}, "value.kind": Kind.REPLY}
     replies = await memories.find(query, newest_first=True, limit=1)
     if caller.task.incognito:
         lines = await caller.services.incognito.read(caller.person.id, place.thread)

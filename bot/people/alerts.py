@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from adapters.incoming import UserId
+from adapters.incoming import UserId, platform_of
 from adapters.platform import Platform
 from bot.people.access import Access
 from bot.queue.jobs import Jobs
@@ -15,7 +15,7 @@ async def tell_owners(
 ) -> None:
     """The job's id comes from the cause, so each hears of it once a week at most."""
     for owner in await access.owners():
-        if platform := platforms.get(owner.partition(":")[0]):
+        if platform := platforms.get(platform_of(owner)):
             address = platform.private_address(UserId(owner))
             alert = Notify(address=address, key="access.alert", values={"cause": cause})
             job = Job(id=f"alert:{item_id((owner,), cause)}", lane=f"notice/{owner}", task=alert)

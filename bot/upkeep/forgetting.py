@@ -67,9 +67,8 @@ async def room_echoes(caller: Caller, words: str) -> list[Memory]:
 
 
 async def last_message(caller: Caller) -> list[Memory]:
-    threads = list(filter(None, (caller.place.thread, caller.place.side_thread)))
     query = {
-        "value.thread": {"$in": threads},
+        "value.thread": {"$in": caller.place.threads},
         "value.kind": {"$in": PERSONAL},
         "value.message": {"$ne": None},
         "value.order": {"$lt": caller.order},

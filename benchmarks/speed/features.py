@@ -1,16 +1,19 @@
 """Every feature, through each interface, at three lengths of history."""
 
 import asyncio
+import gc
+import multiprocessing
 import sys
-import tempfile
+import threading
 import time
-from contextlib import asynccontextmanager, suppress
-from pathlib import Path
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import asynccontextmanager, contextmanager, suppress
 
-import aiohttp
+import psutil
+import uvloop
 
 from benchmarks.speed.history import write_history
-from benchmarks.speed.interfaces import interface
+from benchmarks.speed.interfaces import BEATS, interface
 from benchmarks.speed.stage import megabytes, stage, timed
 from benchmarks.tables import heading, row
 from tests.fakes.model import Respond
@@ -24,25 +27,38 @@ END = "That is all"
 
 async def features(uri, seed, interfaces=INTERFACES, sizes=SIZES):
     for name in interfaces:
-        columns = [await _measure(uri, seed, name, size) for size in sizes]
-        heading(f"{name}: ms, by messages stored", ["feature", *(f"{size:,}" for size in sizes)])
+        columns = [await _in_new_process(uri, seed, name, size) for size in sizes]
+        title = f"{name}: ms (longest stall, peak memory), by messages stored"
+        if name == "Discord":
+            title += ". Stalls and memory include the stand-ins', so are upper bounds"
+        heading(title, ["feature", *(f"{size:,}" for size in sizes)])
         for feature in columns[0]:
             row(feature, [column[feature] for column in columns])
+
+
+async def _in_new_process(*arguments):
+    """Or a Discord bot would be charged with the memory that earlier measurements left."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return await asyncio.wrap_future(pool.submit(_run, *arguments))
+
+
+def _run(*arguments):
+    return uvloop.run(_measure(*arguments))
 
 
 async def _measure(uri, seed, name, size):
     async with stage(uri, seed) as bot, interface(name, bot) as chat:
         bot.model.scripts |= dict.fromkeys(("answer", "summary"), lambda _: f"{bot.prose()} {END}")
         await write_history(bot, [chat.user], size, thread=chat.thread)
-        figures = await _backup_and_restore(bot) if name == "terminal" else {}
-        async with chat.started():
+        figures = await _backup_and_restore(bot, chat.folder) if name == "terminal" else {}
+        async with chat.started() as pid:
+            gc.collect()
+            gc.freeze()  # As `remembot` does, and so that the stand-ins do not pause either.
             async for feature, action in _actions(bot, chat):
-                async with _watching(chat) as worst:
-                    took = f"{await timed(action):,.0f}"
+                async with watching(pid, chat.folder / BEATS) as worst:
+                    took = await timed(action)
                     await bot.idle(600)
-                figures[feature] = (
-                    f"{took} ({worst['stall']:.0f} ms, {worst['MB']:.0f} MB)" if chat.port else took
-                )
+                figures[feature] = f"{took:,.0f} ({worst['stall']:.0f} ms, {worst['MB']:.0f} MB)"
                 print(name, size, feature, figures[feature], file=sys.stderr)
                 await bot.embedded(600)
                 bot.model.requests.clear()
@@ -90,40 +106,49 @@ async def _first_words(bot, chat):
 
 
 @asynccontextmanager
-async def _watching(chat):
-    """The longest that the bot's event loop took to refuse a request, and its peak memory."""
-    worst = {"stall": 0, "MB": 0}
+async def watching(pid, beats):
+    """The longest stall that the probe writes to `beats` meanwhile, and the peak memory."""
 
-    async def watch():
-        async with aiohttp.ClientSession() as session:
-            while True:
-                took = await timed(_get(session, f"http://127.0.0.1:{chat.port}/nothing"))
-                worst.update(
-                    stall=max(worst["stall"], took), MB=max(worst["MB"], megabytes(chat.process))
-                )
-                await asyncio.sleep(0.01)
+    async def new_beats():
+        # A stall is written only once it is over, so wait for one more beat.
+        return (file.read() + await until(file.read, 600, pause=0.001)).split()
 
-    watcher = asyncio.create_task(watch() if chat.port else asyncio.sleep(0))
-    yield worst
-    watcher.cancel()
-    with suppress(asyncio.CancelledError):
-        await watcher
+    await until(beats.exists)
+    with beats.open() as file:
+        await new_beats()
+        with _peak_memory(pid) as worst:
+            yield worst
+        worst["stall"] = max(map(float, await new_beats()))
 
 
-async def _get(session, url):
-    async with session.get(url) as response:
-        await response.read()
+@contextmanager
+def _peak_memory(pid):
+    """Sampled by a thread, which goes on while this process's event loop is stalled."""
+    process, done = psutil.Process(pid), threading.Event()
+    peak = {"MB": megabytes(process)}
+
+    def sample():
+        with suppress(psutil.NoSuchProcess):
+            while not done.is_set():
+                done.wait(0.01)
+                peak["MB"] = max(peak["MB"], megabytes(process))
+
+    sampler = threading.Thread(target=sample)
+    sampler.start()
+    try:
+        yield peak
+    finally:
+        done.set()
+        sampler.join()
 
 
-async def _backup_and_restore(bot):
+async def _backup_and_restore(bot, folder):
     figures, copy = {}, f"{bot.database.name}_copy"
-    with tempfile.TemporaryDirectory() as folder:
-        for command, database in (("backup", bot.database.name), ("restore", copy)):
-            started = time.perf_counter()
-            status, _, log = await bot.command(
-                Path(folder), command, "file", mongodb_database=database
-            )
-            assert status == 0, log
-            figures[f"`remembot {command}`"] = f"{(time.perf_counter() - started) * 1000:,.0f}"
+    for command, database in (("backup", bot.database.name), ("restore", copy)):
+        async with bot.process(folder, command, "file", mongodb_database=database) as child:
+            with _peak_memory(child.pid) as peak:
+                took = await timed(child.communicate())
+        assert child.returncode == 0, (folder / "log").read_text()
+        figures[f"`remembot {command}`"] = f"{took:,.0f} ({peak['MB']:.0f} MB)"
     await bot.database.client.drop_database(copy)
     return figures

@@ -1,28 +1,54 @@
 """One way to drive each interface. Every action returns once its whole answer has been shown."""
 
+import asyncio
+import os
+import sys
 import tempfile
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
-from aiohttp.test_utils import unused_port
-
-from benchmarks.speed.stage import running
+from benchmarks.speed.probe import beat
 from tests.fakes.discord import TOKEN, fake_discord
 
 PATIENCE = 600
+BEATS = "beats"
+
+
+@asynccontextmanager
+async def _probed(bot, folder, *arguments):
+    """The real command as a process, with the probe writing to `folder`."""
+    with (folder / "log").open("w") as log:
+        child = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-m", "benchmarks.speed.probe", BEATS, *arguments),
+            env=bot.environment(),
+            cwd=folder,
+            stdin=asyncio.subprocess.PIPE,
+            stdout=asyncio.subprocess.PIPE,
+            stderr=log,
+        )
+    try:
+        yield child
+    except Exception:
+        print((folder / "log").read_text()[-3000:], file=sys.stderr)
+        raise
+    finally:
+        with suppress(ProcessLookupError):
+            child.kill()
+        await child.wait()
 
 
 class Telegram:
-    def __init__(self, bot):
-        self.bot, self.person = bot, bot.telegram.person()
+    def __init__(self, bot, folder):
+        self.bot, self.folder, self.person = bot, folder, bot.telegram.person()
         self.user = self.thread = self.person.key
-        self.port = self.process = None
 
     @asynccontextmanager
     async def started(self):
-        self.port = unused_port()
-        async with running(self.bot, http_port=self.port) as self.process:
-            yield
+        """Like the others, it yields the id of the bot's process."""
+        telegram = self.bot.telegram
+        async with _probed(self.bot, self.folder) as child:
+            await telegram.until(lambda: telegram.calls_to("getUpdates"), PATIENCE)
+            yield child.pid
 
     async def _until(self, expected):
         while expected not in (answer := await self.person.chat.next_message(PATIENCE)).text:
@@ -50,18 +76,21 @@ class Telegram:
 class Discord:
     """In this process, since simcord has no server of its own."""
 
-    port = process = None
-
-    def __init__(self, bot, world):
-        self.bot, self.world, self.person = bot, world, world.create_user("ana")
+    def __init__(self, bot, folder, world):
+        self.bot, self.folder, self.world = bot, folder, world
+        self.person = world.create_user("ana")
         self.user, self.thread = f"discord:{self.person.id}", f"discord:{self.person.dm_channel.id}"
 
     @asynccontextmanager
     async def started(self):
         await self.bot.start(discord_bot_token=TOKEN)
         await self.world.connected()
-        yield
-        await self.bot.stop()
+        beating = asyncio.create_task(beat(self.folder / BEATS))
+        try:
+            yield os.getpid()
+        finally:
+            beating.cancel()
+            await self.bot.stop()
 
     def _latest(self):
         return self.world.said(self.person.dm_channel, self.person)[-1]
@@ -93,16 +122,16 @@ class Terminal:
     """With piped lines, so there are no drafts."""
 
     user = thread = "terminal:local"
-    port = process = shown = None
+    shown = None
 
     def __init__(self, bot, folder):
         self.bot, self.folder = bot, folder
 
     @asynccontextmanager
     async def started(self):
-        async with self.bot.process(self.folder, "chat") as self._child:
+        async with _probed(self.bot, self.folder, "chat") as self._child:
             await self.command("start", "/help")
-            yield
+            yield self._child.pid
 
     async def _type(self, line, expected):
         self._child.stdin.write(f"{line}\n".encode())
@@ -134,6 +163,6 @@ class Terminal:
 async def interface(name, bot):
     with fake_discord() as world, tempfile.TemporaryDirectory() as folder:
         if name == "Discord":
-            yield Discord(bot, world)
+            yield Discord(bot, Path(folder), world)
         else:
-            yield Telegram(bot) if name == "Telegram" else Terminal(bot, Path(folder))
+            yield (Telegram if name == "Telegram" else Terminal)(bot, Path(folder))

@@ -10,6 +10,9 @@ from langchain_core.messages import BaseMessage
 from bot.models.features import Feature, Features
 from memory.language.tokens import count_tokens
 
+GREETING = ("Answer in one word.", "Hello!")
+"""Instructions and material that any working model answers."""
+
 _PICTURE_TOKENS = 1000
 
 

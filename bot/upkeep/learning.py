@@ -13,6 +13,7 @@ from bot.models.failures import (
     UnavailableError,
     UnusableAnswerError,
 )
+from bot.models.request import GREETING
 from bot.models.usage import Payer
 from bot.monitoring.metrics import ERRORS, STAGE_SECONDS
 from bot.people.access import Role
@@ -105,6 +106,6 @@ async def _learn_what_fits(services: Services, learner: Learner, stretch: Sequen
 async def _check_it_answers(ask: Ask) -> None:
     """A model that refuses a greeting too is set up wrongly, and the stretch is not at fault."""
     try:
-        await ask("Answer in one word.", "Hello!")
+        await ask(*GREETING)
     except RejectedError as refusal:
         raise UnavailableError(str(refusal)) from None

@@ -9,7 +9,7 @@ from adapters.platform import Finding
 from bot.config.settings import Settings
 from bot.models.endpoint import Endpoint
 from bot.models.failures import ModelError, UnusableAnswerError
-from bot.models.request import Request
+from bot.models.request import GREETING, Request
 from bot.operations.base_urls import missing_v1
 from bot.resources import chat_models, embedder_for
 from bot.turn.tools.table import TOOLS
@@ -50,7 +50,7 @@ def _named_models(settings: Settings) -> dict[str, str]:
 
 
 async def _greet(endpoint: Endpoint, model: str) -> str:
-    request = Request.instructed("Answer in one word.", "Hello!", tools=[TOOLS["remember"].schema])
+    request = Request.instructed(*GREETING, tools=[TOOLS["remember"].schema])
     answer = await endpoint.complete(model, request)
     if not (answer.text or answer.tool_calls):
         raise UnusableAnswerError("the answer was empty")

@@ -31,10 +31,11 @@ class DiscordOutlet:
         self._client = client
         self._user = snowflake(address.user)
         self._handle = handle = Handle.model_validate(address.handle)
+        self._cause = handle.event or address.occasion
         self._ephemeral = address.private and not handle.direct
         self._channel: ChannelRoute | None = None
         if handle.direct or not (address.private or handle.guest):
-            self._channel = ChannelRoute(client, snowflake(address.thread), handle.event)
+            self._channel = ChannelRoute(client, snowflake(address.thread), self._cause)
         self._interaction = InteractionRoute(client, handle.token) if handle.token else None
         self._has_placeholder = bool(handle.token) and not handle.pressed
         self._quoted = None if handle.direct or handle.token else handle.event
@@ -139,7 +140,8 @@ class DiscordOutlet:
     async def _send_by_channel(
         self, reply: Reply, part: Part, index: int, draft: str | None
     ) -> None:
-        key = f"{index}:{part.text}"
+        # An event may get several replies. An occasion has one, which a retry may word anew.
+        key = f"{index}:{part.text}" if self._handle.event else str(index)
         if self._channel is None or self._needs_more_privacy(reply):
             if self._channel and draft and index == 0:
                 await self._channel.delete(int(draft))
@@ -155,7 +157,7 @@ class DiscordOutlet:
     async def _send_direct(self, part: Part, key: str) -> None:
         try:
             direct = await self._client.create_dm(discord.Object(self._user))
-            await ChannelRoute(self._client, direct.id, self._handle.event).write(part, key)
+            await ChannelRoute(self._client, direct.id, self._cause).write(part, key)
         except discord.HTTPException as refusal:
             if isinstance(refusal, discord.Forbidden) or refusal.code == _CANNOT_MESSAGE_USER:
                 raise PrivateChatClosedError("The person takes no DMs from the bot") from None

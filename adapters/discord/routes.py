@@ -19,9 +19,9 @@ _REPLY_NEEDS_HISTORY = 160002
 
 
 class ChannelRoute:
-    def __init__(self, client: discord.Client, channel: int, event: int | None) -> None:
+    def __init__(self, client: discord.Client, channel: int, cause: int | str | None) -> None:
         self._channel = client.get_partial_messageable(channel)
-        self._event = event
+        self._cause = cause
 
     async def show_typing(self) -> None:
         await self._channel.typing()
@@ -29,7 +29,7 @@ class ChannelRoute:
     async def write(
         self, part: Part, key: str, *, replacing: int | None = None, quoting: int | None = None
     ) -> int:
-        """Discord posts only once for the same event and `key`, within a few minutes."""
+        """Discord posts only once for the same cause and `key`, within a few minutes."""
         if replacing:
             with suppress(discord.NotFound):
                 await self._channel.get_partial_message(replacing).edit(
@@ -49,8 +49,8 @@ class ChannelRoute:
 
     async def _post(self, part: Part, key: str, quoting: int | None) -> int:
         extras: dict[str, Any] = {}
-        if self._event:
-            seed = f"{self._event}:{key}".encode(errors="replace")
+        if self._cause:
+            seed = f"{self._cause}:{key}".encode(errors="replace")
             extras["nonce"] = hashlib.sha256(seed).hexdigest()[:MAX_NONCE_CHARACTERS]
         if quoting:
             quoted = self._channel.get_partial_message(quoting)

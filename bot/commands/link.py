@@ -46,9 +46,8 @@ async def press(caller: Caller, words: list[str]) -> Reply:
     if not await services.people.confirm_link(user, issuer):
         raise RefusalError("link.bad_code")
     if platform := services.platforms.get(platform_of(issuer)):
-        address = platform.private_address(UserId(issuer))
+        id_ = f"link:{caller.event.id}"
+        address = platform.private_address(UserId(issuer)).on(id_)
         notice = Notify(address=address, key="link.done", values={"account": user})
-        await services.jobs.add(
-            [Job(id=f"link:{caller.event.id}", lane=f"notice/{issuer}", task=notice)]
-        )
+        await services.jobs.add([Job(id=id_, lane=f"notice/{issuer}", task=notice)])
     return replace(caller.reply("link.done", account=issuer), replaces=True)

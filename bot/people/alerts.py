@@ -16,7 +16,7 @@ async def tell_owners(
     """The job's id comes from the cause, so each hears of it once a week at most."""
     for owner in await access.owners():
         if platform := platforms.get(platform_of(owner)):
-            address = platform.private_address(UserId(owner))
+            id_ = f"alert:{item_id((owner,), cause)}"
+            address = platform.private_address(UserId(owner)).on(id_)
             alert = Notify(address=address, key="access.alert", values={"cause": cause})
-            job = Job(id=f"alert:{item_id((owner,), cause)}", lane=f"notice/{owner}", task=alert)
-            await jobs.add([job])
+            await jobs.add([Job(id=id_, lane=f"notice/{owner}", task=alert)])

@@ -54,8 +54,9 @@ class Reminders:
             {"queued": None, "due": {"$lte": datetime.now(UTC)}}
         ):
             reminder = Reminder.model_validate(document)
-            task = Remind(address=reminder.address, reminder=reminder.id, due=reminder.due)
             lane = f"remind:{reminder.id}"
-            await jobs.add([Job(id=f"{lane}:{reminder.due.isoformat()}", lane=lane, task=task)])
+            id_ = f"{lane}:{reminder.due.isoformat()}"
+            task = Remind(address=reminder.address.on(id_), reminder=reminder.id, due=reminder.due)
+            await jobs.add([Job(id=id_, lane=lane, task=task)])
             occasion = {"_id": reminder.id, "due": reminder.due}
             await self._reminders.update_one(occasion, {"$set": {"queued": True}})

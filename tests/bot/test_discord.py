@@ -2,7 +2,8 @@
 
 import asyncio
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import discord
 import pytest
@@ -10,9 +11,11 @@ import pytest
 from adapters.discord.menu import slash_commands
 from bot.commands.menu import menu
 from bot.commands.table import COMMANDS, Rule
+from bot.people.alerts import tell_owners
+from bot.upkeep import reminding
 from memory.records import Kind
 from tests.fakes.model import Respond, call, learn_everything, repeat_everything
-from tests.harness import counts, forget
+from tests.harness import counts, forget, press
 
 INTRODUCTION = "Tôi tên là Linh, 28 tuổi, thích đọc sách và cà phê, sống ở TP.HCM"
 
@@ -227,6 +230,55 @@ async def test_a_reminder_set_where_the_bot_only_visits_comes_in_private(
     await bot.database.reminders.update_many({}, {"$set": {"due": datetime.now(UTC)}})
     await world.until(lambda: world.said(linh.user.dm_channel, linh.user))
     assert "stretch" in world.said(linh.user.dm_channel, linh.user)[-1].content
+
+
+async def fall_due(bot, world):
+    """Fire the reminders, and lose Discord's first answer."""
+    world.answers_to_lose = 1
+    await bot.database.reminders.update_many({}, {"$set": {"due": datetime.now(UTC)}})
+    await world.until(lambda: not world.answers_to_lose)
+
+
+@pytest.mark.parametrize("private", [False, True])
+async def test_each_firing_of_a_reminder_is_posted_once(bot, world, done, general, linh, private):
+    await done(linh.user.slash("settings", setting="zone Hanoi"))
+    slash = linh.user.slash if private else partial(linh.slash, general)
+    await done(slash("remind", request="every day at 9am stretch"))
+    channel = linh.user.dm_channel if private else general
+    before = len(world.said(channel))
+    for firings in (1, 2):
+        await fall_due(bot, world)
+        await bot.idle()
+        assert len(world.said(channel)) == before + firings
+
+
+async def test_a_reminder_that_turns_late_before_its_retry_is_posted_once(
+    bot, world, done, general, linh, monkeypatch
+):
+    await done(linh.slash(general, "remind", request="in 1 hour stretch"))
+    await fall_due(bot, world)
+    monkeypatch.setattr(reminding, "_LATE", timedelta(0))
+    await bot.idle()
+    assert sum("Reminder for linh" in message.content for message in world.said(general)) == 1
+
+
+async def test_each_owner_gets_each_alert_once(bot, world, linh, minh):
+    await bot.restart(owners=f"discord:{linh.id},discord:{minh.id}")
+    await world.connected()
+    services = bot.services
+    for cause in ("no credit", "a bad key"):
+        world.answers_to_lose = 1
+        await tell_owners(services.jobs, services.access, services.platforms, cause)
+        await bot.idle()
+    assert [len(world.said(owner.user.dm_channel)) for owner in (linh, minh)] == [2, 2]
+
+
+async def test_the_notice_of_a_link_is_posted_once(bot, world, done, ana, linh):
+    issued = (await done(linh.user.slash("link"))).response
+    question = await ana.ask(re.search(r"/link \w+", issued.content)[0])
+    world.answers_to_lose = 1
+    await done(press(ana, question, "Link them"))
+    assert sum("Linked with" in m.content for m in world.said(linh.user.dm_channel)) == 1
 
 
 async def code_for(person):

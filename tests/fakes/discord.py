@@ -36,6 +36,8 @@ class FakeDiscord(simcord.Env):
         self.has_message_content_intent = True
         self.has_user_install = True
         self.nonces = {}
+        self.answers_to_lose = 0
+        """So many posts are taken, and then reported as failed."""
         self._gateways = {}
         self._handlers = set()
         self._amendments = {}
@@ -199,6 +201,9 @@ class _Rest(FakeHTTPClient):
         nonce = options["json"]["nonce"]
         if nonce not in self._world.nonces:  # Discord compares by author, across channels.
             self._world.nonces[nonce] = await super().request(route, **options)
+        if self._world.answers_to_lose:
+            self._world.answers_to_lose -= 1
+            raise TimeoutError
         return self._world.nonces[nonce]
 
     async def application_info(self):

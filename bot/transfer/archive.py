@@ -4,8 +4,10 @@ import io
 import json
 import zipfile
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import UTC, datetime
+from typing import IO, Any
 
 from adapters.outgoing import File
 from bot.caller import RefusalError
@@ -16,6 +18,10 @@ NAME = "remembot-export.json"
 ZIP_ABOVE_BYTES = 8 << 20  # Discord takes 10 MiB.
 MAX_UNZIPPED_MEGABYTES = 100
 
+_MAX_HEADING_BYTES = 4096
+_BEFORE_ENTRIES = b',\n  "memories": [\n    '
+_AFTER_ENTRIES = b"\n  ]\n}\n"
+
 
 def pack(accounts: Iterable[str], settings: Mapping[str, object], entries: Iterable[bytes]) -> File:
     heading = {
@@ -25,8 +31,8 @@ def pack(accounts: Iterable[str], settings: Mapping[str, object], entries: Itera
         "accounts": list(accounts),
         "settings": settings,
     }
-    opening = json.dumps(heading, indent=2).removesuffix("\n}") + ',\n  "memories": [\n    '
-    content = b"".join([opening.encode(), b",\n    ".join(entries), b"\n  ]\n}\n"])
+    opening = json.dumps(heading, indent=2).removesuffix("\n}").encode()
+    content = b"".join([opening, _BEFORE_ENTRIES, b",\n    ".join(entries), _AFTER_ENTRIES])
     if len(content) <= ZIP_ABOVE_BYTES:
         return File(NAME, content)
     packed = io.BytesIO()
@@ -35,11 +41,33 @@ def pack(accounts: Iterable[str], settings: Mapping[str, object], entries: Itera
     return File(NAME.replace(".json", ".zip"), packed.getvalue())
 
 
-def unzip(content: bytes, name: str) -> bytes:
+def unpack(file: IO[bytes]) -> tuple[dict[str, Any], Iterator[bytes]]:
+    """The heading, and the entries as they are read. `ValueError` where `pack` did not write it."""
+    opening, found, _ = file.read(_MAX_HEADING_BYTES).partition(_BEFORE_ENTRIES)
+    if not found or (heading := json.loads(opening + b"}")).get("format") != FORMAT:
+        raise ValueError("not the heading of an export")
+    file.seek(len(opening + found))
+    return heading, _entries(file)
+
+
+def _entries(file: IO[bytes]) -> Iterator[bytes]:
+    while (line := file.readline()).endswith(b",\n"):
+        yield line.removesuffix(b",\n")
+    if line[-1:] + file.read(len(_AFTER_ENTRIES)) != _AFTER_ENTRIES:
+        raise ValueError("not the end of an export")
+    yield line
+
+
+@contextmanager
+def opened(content: bytes, name: str) -> Iterator[IO[bytes]]:
+    """The file itself or, if it is a zip, the export in it, which is unzipped as it is read."""
+    if not name.lower().endswith(".zip"):
+        yield io.BytesIO(content)
+        return
     try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive, archive.open(NAME) as file:
             if archive.getinfo(NAME).file_size > MAX_UNZIPPED_MEGABYTES << 20:
                 raise RefusalError("files.too_large", name=NAME, megabytes=MAX_UNZIPPED_MEGABYTES)
-            return archive.read(NAME)
+            yield file
     except (zipfile.BadZipFile, zlib.error, KeyError, RuntimeError, EOFError):
         raise RefusalError("files.damaged", name=name) from None

@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NewType
 
 from pydantic import AfterValidator, AwareDatetime, Field, TypeAdapter
 from pydantic.dataclasses import dataclass
@@ -11,6 +11,9 @@ from bot.reminders.schedule import Schedule
 from memory.episodes import MAX_PART_CHARACTERS
 from memory.language.zones import zone_named
 from memory.records import FactKind, Kind, Memory, Trait
+
+Packed = NewType("Packed", bytes)
+"""A checked entry as JSON. An import holds them all, and the garbage collector skips bytes."""
 
 _Name = Annotated[str, Field(max_length=300)]
 
@@ -24,7 +27,7 @@ def _plausible(moment: datetime) -> datetime:
 _Moment = Annotated[AwareDatetime, AfterValidator(_plausible)]
 
 
-@dataclass(slots=True)  # A fifth of a model's size, and an import holds all of them at once.
+@dataclass(slots=True)
 class Entry:
     """Without whose or where it is: an import decides that, whatever the file says."""
 
@@ -62,7 +65,14 @@ class Entry:
 _ENTRY = TypeAdapter(Entry)
 _OF_A_MEMORY = [field.name for field in fields(Entry) if field.name != "schedule"]
 
-read_entry = _ENTRY.validate_python
+
+def pack_entry(given: object) -> Packed:
+    """Raises `ValidationError` unless it is an entry, or has the fields of one."""
+    return Packed(_ENTRY.dump_json(_ENTRY.validate_python(given), exclude_defaults=True))
+
+
+def unpack_entry(packed: Packed) -> Entry:
+    return _ENTRY.validate_json(packed)
 
 
 def write_entry(memory: Memory, schedule: Schedule | None) -> bytes:

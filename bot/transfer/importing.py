@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from bot.caller import Caller
-from bot.transfer.entries import Entry
+from bot.transfer.entries import Entry, Packed, unpack_entry
 from bot.upkeep.reminding import MAX_REMINDERS, keep_reminder
 from memory.facts import fingerprint
 from memory.memories import PAGE
 from memory.records import Kind, Memory, item_id
 
 
-async def store_entries(caller: Caller, entries: Sequence[Entry]) -> int:
+async def store_entries(caller: Caller, entries: Sequence[Packed]) -> int:
     """Everything goes to the person's private audience: a file cannot put words in a room."""
     services = caller.services
     known: dict[int, tuple[str, ...]] = {}
@@ -23,10 +23,11 @@ async def store_entries(caller: Caller, entries: Sequence[Entry]) -> int:
     fresh, ids = await asyncio.to_thread(_renumber, caller, entries, known)
     room = MAX_REMINDERS - len(await services.reminders.of(caller.person.accounts))
     for start in range(0, len(fresh), PAGE):
-        page = {n: _memory(caller, n, entries[n], ids) for n in fresh[start : start + PAGE]}
-        await services.memories.add(list(page.values()))
-        for number, memory in page.items():
-            schedule = entries[number].schedule
+        page = {n: unpack_entry(entries[n]) for n in fresh[start : start + PAGE]}
+        memories = [_memory(caller, number, entry, ids) for number, entry in page.items()]
+        await services.memories.add(memories)
+        for entry, memory in zip(page.values(), memories, strict=True):
+            schedule = entry.schedule
             due = schedule and schedule.next_after(datetime.now(UTC))
             if schedule and due and (room := room - 1) >= 0:
                 await keep_reminder(caller, memory, schedule, due)
@@ -49,12 +50,12 @@ def _key(caller: Caller, name: object) -> str:
 
 
 def _renumber(
-    caller: Caller, entries: Sequence[Entry], known: dict[int, tuple[str, ...]]
+    caller: Caller, entries: Sequence[Packed], known: dict[int, tuple[str, ...]]
 ) -> tuple[list[int], dict[str, str]]:
     """The positions of the entries that are new, and the id that each exported id has now."""
     user = caller.person.id
     fresh, ids = [], {}
-    for number, entry in enumerate(entries):
+    for number, entry in enumerate(map(unpack_entry, entries)):
         identity = _identity(entry)
         if not (twins := known.pop(identity, ())):
             twins = (item_id((user, "memories", user), _key(caller, number)),)

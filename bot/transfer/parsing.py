@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -9,9 +10,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from bot.attachments.plain_text import decode_text, normalised
 from bot.caller import RefusalError
-from bot.transfer.archive import FORMAT, VERSION
-from bot.transfer.entries import Entry, read_entry
+from bot.transfer.archive import FORMAT, VERSION, opened, unpack
+from bot.transfer.entries import Entry, Packed, pack_entry, unpack_entry
 from memory.facts import IMPORTANT, MAX_FACT_CHARACTERS
 from memory.records import Kind
 
@@ -31,8 +33,24 @@ _TEXT_FIELDS = ("text", "memory", "content")
 
 @dataclass(frozen=True)
 class Parsed:
-    entries: list[Entry]
+    entries: list[Packed]
     language: str | None = None
+
+
+def parse_file(content: bytes, name: str, now: datetime) -> Parsed:
+    """An export is read line by line, as its whole text may take hundreds of megabytes."""
+    with opened(content, name) as file:
+        try:
+            heading, lines = unpack(file)
+            return _exported(heading, (json.loads(normalised(line.decode())) for line in lines))
+        except (RecursionError, ValueError):  # A list, or an export that is reformatted or broken.
+            file.seek(0)
+        text = decode_text(file.read())
+    if text is None:
+        raise RefusalError("files.unsupported", name=name)
+    if not text or text.isspace():
+        raise RefusalError("files.empty", name=name)
+    return parse(text, now)
 
 
 def parse(text: str, now: datetime) -> Parsed:
@@ -44,49 +62,49 @@ def parse(text: str, now: datetime) -> Parsed:
             raise RefusalError("transfer.bad_json", line=1)
         return Parsed(_listed(_lines(text), now))
     try:
-        data = json.loads(text, object_hook=_compacted)
+        data = json.loads(text, object_hook=_packed_if_entry)
     except json.JSONDecodeError as error:
         raise RefusalError("transfer.bad_json", line=error.lineno) from None
     except (RecursionError, ValueError):
         raise RefusalError("transfer.unknown_format") from None
-    if isinstance(data, dict) and data.get("format") == FORMAT:
-        return _exported(data)
     items = data.get("memories") if isinstance(data, dict) else data
+    if isinstance(data, dict) and data.get("format") == FORMAT:
+        return _exported(data, items if isinstance(items, list) else None)
     if not isinstance(items, list):
         raise RefusalError("transfer.unknown_format")
     return Parsed(_listed([(number, _text_of(item)) for number, item in enumerate(items, 1)], now))
 
 
-def _compacted(found: dict[str, Any]) -> Entry | dict[str, Any]:
+def _packed_if_entry(found: dict[str, Any]) -> Packed | dict[str, Any]:
     """Called for each object as it is read, which also lets the event loop run meanwhile."""
     with suppress(ValidationError):
-        return read_entry(found)
+        return pack_entry(found)
     return found
 
 
-def _exported(data: dict[str, Any]) -> Parsed:
-    if (version := data.get("version")) != VERSION:
+def _exported(heading: dict[str, Any], memories: Iterable[object] | None) -> Parsed:
+    if (version := heading.get("version")) != VERSION:
         is_newer = isinstance(version, int) and version > VERSION
         raise RefusalError("transfer.newer_version" if is_newer else "transfer.unknown_format")
-    memories, settings = data.get("memories"), data.get("settings")
-    if not isinstance(memories, list):
+    if memories is None:
         raise RefusalError("transfer.unknown_format")
-    if len(memories) > MAX_ENTRIES:
-        raise RefusalError("transfer.too_many", limit=MAX_ENTRIES)
     entries = []
-    for number, fields in enumerate(memories, start=1):
+    for number, item in enumerate(memories, start=1):
+        if number > MAX_ENTRIES:
+            raise RefusalError("transfer.too_many", limit=MAX_ENTRIES)
         try:
-            entries.append(read_entry(fields))
+            entries.append(Packed(item) if isinstance(item, bytes) else pack_entry(item))
         except ValidationError as error:
             field = ".".join(map(str, error.errors()[0]["loc"]))
             raise RefusalError("transfer.bad_entry", number=number, field=field) from None
+    settings = heading.get("settings")
     language = settings.get("language") if isinstance(settings, dict) else None
     return Parsed(entries, language if isinstance(language, str) else None)
 
 
 def _text_of(item: Any) -> str:
-    if isinstance(item, Entry):
-        return item.text
+    if isinstance(item, bytes):
+        return unpack_entry(Packed(item)).text
     if isinstance(item, dict):
         item = next((item[field] for field in _TEXT_FIELDS if field in item), None)
     if not isinstance(item, str):
@@ -127,11 +145,11 @@ def _without_chatter(lines: list[str]) -> list[tuple[int, str]]:
     return [line for at, line in enumerate(numbered) if at not in chatter]
 
 
-def _listed(items: list[tuple[int, str]], now: datetime) -> list[Entry]:
+def _listed(items: list[tuple[int, str]], now: datetime) -> list[Packed]:
     entries = [_fact(number, text, now) for number, text in items if re.search(r"\w", text)]
     if len(entries) > MAX_LISTED:
         raise RefusalError("transfer.too_many", limit=MAX_LISTED)
-    return entries
+    return [pack_entry(entry) for entry in entries]
 
 
 def _fact(number: int, line: str, now: datetime) -> Entry:

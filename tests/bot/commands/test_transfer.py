@@ -1,11 +1,15 @@
+import gc
+import io
 import json
 import unicodedata
+import zipfile
 from datetime import UTC, datetime
 
 import pytest
 
-from bot.transfer import archive
-from bot.transfer.parsing import parse
+from bot.transfer import archive, parsing
+from bot.transfer.entries import unpack_entry
+from bot.transfer.parsing import parse, parse_file
 from memory.records import Kind
 from tests.fakes.model import learn_everything
 from tests.harness import forget
@@ -108,12 +112,67 @@ def export_of(*entries, version=1):
 GOOD = {"kind": "fact", "at": "2026-01-01T00:00:00Z", "text": "likes tea"}
 
 
+def as_written(*entries):
+    lines = [json.dumps(entry, ensure_ascii=False).encode() for entry in entries]
+    return archive.pack(["telegram:1"], {"language": "vi"}, lines).content
+
+
+def zipped(content, name=archive.NAME):
+    with zipfile.ZipFile(saved := io.BytesIO(), "w") as file:
+        file.writestr(name, content)
+    return saved.getvalue()
+
+
+WRITTEN = as_written(GOOD, GOOD | {"text": "Thích cà phê"})
+
+
+@pytest.mark.parametrize(("content", "name"), [(WRITTEN, "e.json"), (zipped(WRITTEN), "e.zip")])
+def test_an_export_is_held_neither_as_one_text_nor_as_objects(content, name, monkeypatch):
+    monkeypatch.delattr(parsing, "decode_text")
+    entries = parse_file(content, name, datetime.now(UTC)).entries
+    assert [gc.is_tracked(entry) for entry in entries] == [False, False]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        WRITTEN.decode().encode("utf-8-sig"),
+        WRITTEN.decode().encode("utf-16"),
+        WRITTEN.replace(b"\n", b"\r\n"),
+        WRITTEN.replace(b"},\n    {", b"}, {"),
+        WRITTEN.strip(),
+        unicodedata.normalize("NFD", WRITTEN.decode()).encode(),
+        json.dumps(json.loads(WRITTEN), indent=2).encode(),
+    ],
+    ids=["BOM", "UTF-16", "CRLF", "joined lines", "no last newline", "NFD", "indented"],
+)
+def test_an_export_reads_the_same_however_it_was_saved(saved):
+    now = datetime.now(UTC)
+    expected = parse_file(WRITTEN, "e.json", now)
+    assert parse_file(saved, "e.json", now) == parse_file(zipped(saved), "e.zip", now) == expected
+
+
+@pytest.mark.parametrize(
+    "content",
+    [zipped(WRITTEN)[:-30], zipped(WRITTEN).replace(b"tea", b"sea"), zipped(WRITTEN, "other")],
+    ids=["cut short", "wrong checksum", "no export"],
+)
+async def test_a_bad_zip_changes_nothing(bot, ana, content):
+    assert "damaged" in await send(ana, content, "e.zip")
+    assert await bot.stored() == []
+
+
 @pytest.mark.parametrize(
     ("content", "told"),
     [
         (export_of(GOOD)[:-5], "broken at line 1"),
         (export_of(GOOD, GOOD | {"at": "yesterday"}), 'entry 2 has a wrong or missing "at"'),
         (export_of(GOOD, version=2), "newer version"),
+        (WRITTEN.removesuffix(b"\n  ]\n}\n"), "broken at line 13"),
+        (WRITTEN + b"more", "broken at line 16"),
+        (WRITTEN.replace(b'tea"},', b'tea"}'), "broken at line 13"),
+        (WRITTEN.replace(b'"version": 1', b'"version": 2'), "newer version"),
+        (as_written(GOOD, GOOD | {"at": "yesterday"}), 'entry 2 has a wrong or missing "at"'),
         (b"my data\n" + export_of(GOOD), "broken at line 1"),
         (b'{"a": 1}', "neither an export"),
         (b'{"a":' * 100_000, "neither an export"),
@@ -149,4 +208,4 @@ async def test_an_export_that_the_platform_refuses_is_explained(bot, telegram, a
 def test_a_sign_off_with_no_break_spaces_is_left_out():
     pasted = "- Likes tea\n- Has a cat\n\n" + "Let me know if you need more.".replace(" ", "\xa0")
     entries = parse(pasted, datetime.now(UTC)).entries
-    assert [entry.text for entry in entries] == ["Likes tea", "Has a cat"]
+    assert [unpack_entry(entry).text for entry in entries] == ["Likes tea", "Has a cat"]

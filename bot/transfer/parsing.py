@@ -146,10 +146,10 @@ def _without_chatter(lines: list[str]) -> list[tuple[int, str]]:
 
 
 def _listed(items: list[tuple[int, str]], now: datetime) -> list[Packed]:
-    entries = [_fact(number, text, now) for number, text in items if re.search(r"\w", text)]
-    if len(entries) > MAX_LISTED:
+    worded = [(number, text) for number, text in items if re.search(r"\w", text)]
+    if len(worded) > MAX_LISTED:
         raise RefusalError("transfer.too_many", limit=MAX_LISTED)
-    return [pack_entry(entry) for entry in entries]
+    return [pack_entry(_fact(number, text, now)) for number, text in worded]
 
 
 def _fact(number: int, line: str, now: datetime) -> Entry:

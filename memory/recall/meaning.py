@@ -1,5 +1,8 @@
 """How near each memory is to a question, on a scale that is the same for every embedder."""
 
+import asyncio
+from collections.abc import Awaitable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Protocol
 
 import numpy as np
@@ -10,9 +13,13 @@ from memory.recall.columns import Scores
 from memory.recall.corpus import Corpus
 from memory.recall.effort import compute
 
+BYTES_WORTH_A_THREAD = 5_000_000  # Takes some 0.2 ms to scan.
+
+_SCANNER = ThreadPoolExecutor(1, "scan")
+
 
 class Nearness(Protocol):
-    async def __call__(self, scope: Scope, corpus: Corpus, vector: Vector) -> "Meaning": ...
+    def __call__(self, scope: Scope, corpus: Corpus, vector: Vector) -> Awaitable["Meaning"]: ...
 
 
 class Meaning:
@@ -34,6 +41,13 @@ class Meaning:
         return np.nan_to_num((self.cosines - usual) / (1 - usual + 1e-6))
 
 
-async def exact_nearness(scope: Scope, corpus: Corpus, vector: Vector) -> Meaning:
-    cosines = await compute(len(corpus), lambda: corpus.similarities(vector))
-    return Meaning(cosines, cosines[~np.isnan(cosines)])
+def exact_nearness(scope: Scope, corpus: Corpus, vector: Vector) -> Awaitable[Meaning]:
+    """A long scan starts at once in a thread, where it needs no interpreter."""
+
+    def scan() -> Meaning:
+        cosines = corpus.similarities(vector)
+        return Meaning(cosines, cosines[~np.isnan(cosines)])
+
+    if len(corpus) * len(vector) < BYTES_WORTH_A_THREAD:
+        return compute(len(corpus), scan)
+    return asyncio.get_running_loop().run_in_executor(_SCANNER, scan)

@@ -1,6 +1,7 @@
 """Scores each memory for a question. A point is one standard deviation of nearness in meaning."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -32,15 +33,36 @@ CHANCE = 1.0
 MEANING_WITHOUT_A_SUBJECT = 0.3
 
 
-def rank(
-    corpus: Corpus, question: Question, meaning: Meaning | None, exclude: Collection[str]
-) -> tuple[Integers, Scores]:
-    """The rows that anything speaks for, and their scores."""
+@dataclass(frozen=True)
+class Words:
+    """All that can be told without the question's vector."""
+
+    reading: Reading
+    speakers: Speakers
+    relevance: Scores
+
+
+def by_words(corpus: Corpus, question: Question) -> Words:
     reading = read(question)
     speakers = speakers_meant(corpus, question, reading)
-    sittings = corpus.sittings
+    covered = partial(coverage, corpus, said_by=speakers.names)
+    relevance = EVERY_WORD * covered(reading.wording.weighted_terms())
+    for earlier in reading.context:
+        relevance += EVERY_WORD_OF_CONTEXT * covered(earlier.weighted_terms())
+    return Words(reading, speakers, relevance)
+
+
+def rank(
+    corpus: Corpus,
+    question: Question,
+    words: Words,
+    meaning: Meaning | None,
+    exclude: Collection[str],
+) -> tuple[Integers, Scores]:
+    """The rows that anything speaks for, and their scores."""
+    reading, speakers, sittings = words.reading, words.speakers, corpus.sittings
     wanted = ~among(corpus.columns.key, exclude)
-    relevance = _relevance(corpus, reading, speakers, meaning)
+    relevance = words.relevance + (_by_meaning(corpus, words, meaning) if meaning else 0)
     # The window holds the question itself, which would make its own sitting the best.
     lent = np.maximum(relevance - CHANCE, 0) * wanted
     evidence = relevance + sittings.from_neighbours(lent) + RIGHT_SPEAKER * speakers.rows
@@ -60,25 +82,13 @@ def rank(
     return rows, scores[rows]
 
 
-def _relevance(
-    corpus: Corpus,
-    reading: Reading,
-    speakers: Speakers,
-    meaning: Meaning | None,
-) -> Scores:
-    """By words and meaning: what the memory's own text has to do with the question."""
-    covered = partial(coverage, corpus, said_by=speakers.names)
-    relevance = EVERY_WORD * covered(reading.wording.weighted_terms())
-    for earlier in reading.context:
-        relevance += EVERY_WORD_OF_CONTEXT * covered(earlier.weighted_terms())
-    if meaning:
-        nearness = meaning.standardised()
-        for name in speakers.names:
-            # To an embedder, "Thanks, Ann!" is near any question about Ann. Take that much off.
-            if len(calling := corpus.having_all([name])) > 1:
-                nearness[calling] -= nearness[calling].sum() / (len(calling) + 1)
-        relevance += nearness * (MEANING_WITHOUT_A_SUBJECT if reading.only_a_date else 1)
-    return relevance
+def _by_meaning(corpus: Corpus, words: Words, meaning: Meaning) -> Scores:
+    nearness = meaning.standardised()
+    for name in words.speakers.names:
+        # To an embedder, "Thanks, Ann!" is near any question about Ann. Take that much off.
+        if len(calling := corpus.having_all([name])) > 1:
+            nearness[calling] -= nearness[calling].sum() / (len(calling) + 1)
+    return nearness * MEANING_WITHOUT_A_SUBJECT if words.reading.only_a_date else nearness
 
 
 def _timeliness(corpus: Corpus, period: Period) -> Scores:

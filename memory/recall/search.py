@@ -1,5 +1,6 @@
 """The way in: a `Recall` gives a `View` of what one conversation may see."""
 
+import asyncio
 from collections.abc import Collection
 
 import numpy as np
@@ -18,7 +19,7 @@ from memory.recall.facts import profile_rows
 from memory.recall.matching import Matches, find_matches
 from memory.recall.meaning import Meaning, Nearness, exact_nearness
 from memory.recall.question import Question
-from memory.recall.ranking import rank
+from memory.recall.ranking import by_words, rank
 from memory.recall.selection import select
 from memory.records import Kind, Memory
 
@@ -61,13 +62,14 @@ class View:
         """Best first, about as many as fill `characters`."""
         if not self._corpus or (question.period is None and is_small_talk(question.text)):
             return []
-        meaning = await self._meaning(question.vector)
+        corpus, nearness = self._corpus, self._meaning(question.vector)
+        words = await compute(len(corpus), lambda: by_words(corpus, question))
+        meaning = await nearness if nearness else None
 
         def choose() -> Integers:
-            rows, scores = rank(self._corpus, question, meaning, exclude)
-            return select(self._corpus, rows, scores, characters)
+            return select(corpus, *rank(corpus, question, words, meaning, exclude), characters)
 
-        return await self._load(await compute(len(self._corpus), choose))
+        return await self._load(await compute(len(corpus), choose))
 
     def profile(self, owners: Collection[str], limit: int) -> list[str]:
         """The ids of the owners' always-present facts, most deserving first."""
@@ -82,10 +84,14 @@ class View:
         return self._corpus.ids(newest_first[:limit][::-1])
 
     async def matching(self, words: str, vector: Vector | None) -> Matches:
-        return await find_matches(self._corpus, words, await self._meaning(vector), self._load)
+        meaning = await nearness if (nearness := self._meaning(vector)) else None
+        return await find_matches(self._corpus, words, meaning, self._load)
 
-    async def _meaning(self, vector: Vector | None) -> Meaning | None:
-        return None if vector is None else await self._nearness(self._scope, self._corpus, vector)
+    def _meaning(self, vector: Vector | None) -> asyncio.Future[Meaning] | None:
+        """Under way from now, so that words can be weighed meanwhile."""
+        if vector is None:
+            return None
+        return asyncio.ensure_future(self._nearness(self._scope, self._corpus, vector))
 
     async def _load(self, rows: Integers) -> list[Memory]:
         if not len(rows):

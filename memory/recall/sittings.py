@@ -57,7 +57,7 @@ class Sittings:
     def echoes(self, terms: Integers, rows: Integers) -> Mask:
         """Which of these uses of a term come shortly after another in the same sitting."""
         places = self._places[rows]
-        order = (terms * len(self._rows) + places).argsort()
+        order = (terms * len(self._rows) + places).argsort(kind="stable")  # It has long runs.
         terms, places = terms[order], places[order]
         sittings = self._sittings[places]
         soon = (places[1:] - places[:-1] <= ECHO_REACH) & (sittings[1:] == sittings[:-1])

@@ -190,3 +190,12 @@ async def test_choosing_among_the_likeliest_changes_nothing(world, monkeypatch, 
     for likely in (4, 30, 100):
         monkeypatch.setattr("memory.recall.selection.LIKELY", likely)
         assert await world.ask("fern tea", characters=characters) == expected
+
+
+async def test_a_scan_in_a_thread_finds_the_same(world, monkeypatch):
+    await world.add_chatter()
+    await world.add("my fern is Oxtavia")
+    at_once = await world.ask("what is my fern called?")
+    monkeypatch.setattr("memory.recall.meaning.BYTES_WORTH_A_THREAD", 0)
+    assert at_once[0] == "my fern is Oxtavia"
+    assert await world.ask("what is my fern called?") == at_once

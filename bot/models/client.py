@@ -15,6 +15,8 @@ from langchain_core.language_models import LanguageModelInput
 from langchain_core.outputs import ChatGenerationChunk, ChatResult
 from langchain_openai import ChatOpenAI
 
+from bot.models.completions import Completions
+
 Json = dict[str, Any]
 
 PIECES = "pieces"
@@ -23,6 +25,10 @@ _KEPT = ("tool_calls", "reasoning_content", "reasoning_details")
 
 
 class Client(ChatOpenAI):
+    def __init__(self, **fields: Any) -> None:
+        super().__init__(**fields)
+        self.async_client = Completions(self.root_async_client)
+
     def _create_chat_result(
         self, response: Json | openai.BaseModel, generation_info: Json | None = None
     ) -> ChatResult:
@@ -59,10 +65,7 @@ class Client(ChatOpenAI):
             if "tool_calls" in outgoing:
                 _hand_back(message.additional_kwargs.get(PIECES, []), outgoing)
         payload["messages"][:0] = opening
-        # The SDK walks every field of its typed arguments, at a fifth of a call's processor time.
-        # These are plain JSON already, and `extra_body` replaces the arguments without the walk.
-        bulk = {name: payload.pop(name) for name in ("messages", "tools") if name in payload}
-        return payload | {"messages": [], "extra_body": payload.get("extra_body", {}) | bulk}
+        return payload
 
 
 def _kept(message: Json) -> Json:

@@ -9,7 +9,7 @@ services:
       - path: .env
         required: false
     environment:
-      MONGODB_URI: mongodb://mongodb:27017/?journal=true
+      MONGODB_URI: mongodb://mongodb:27017
       DATA_DIR: /data
     volumes:
       - data:/data

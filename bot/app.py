@@ -1,7 +1,6 @@
 """The one place where everything is wired together."""
 
 import asyncio
-import gc
 import os
 import signal
 import sys
@@ -34,6 +33,7 @@ from bot.reminders.reminders import Reminders
 from bot.resources import Resources
 from bot.services import Services
 from bot.texts import supported
+from bot.turn.garbage import collect_seldom
 from bot.turn.graph import build_graph
 from bot.upkeep import housekeeping
 from bot.upkeep.forgetting import clear_traces
@@ -51,6 +51,8 @@ from memory.store import MongoStore
 
 GRACE_SECONDS = 6
 """How long a reply may still take after SIGTERM, before its job is handed back."""
+LEARNING_STAGGER_SECONDS = 0.03
+"""Stretches that began together would take the processor together, and hold up replies."""
 
 
 async def run(resources: Resources, *, terminal: bool) -> None:
@@ -61,7 +63,7 @@ async def run(resources: Resources, *, terminal: bool) -> None:
             print(f"No owner yet. Send the bot this in private: /start {code}", file=sys.stderr)
         if isinstance(resources.embedder, LocalEmbedder):
             resources.embedder.start_loading()
-        gc.freeze()  # What was imported stays for good, so collections need not go through it.
+        collect_seldom()
         serving = asyncio.create_task(serve(services, platforms))
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, serving.cancel)
         with suppress(asyncio.CancelledError):
@@ -165,7 +167,14 @@ async def serve(services: Services, platforms: Sequence[Platform]) -> None:
         max_lanes_per_room=max(1, calls // 4),
         grace_seconds=GRACE_SECONDS,
     )
-    learning = Worker(jobs, work, [NO_PLATFORM], max_lanes=max(1, calls // 8), max_lanes_per_room=2)
+    learning = Worker(
+        jobs,
+        work,
+        [NO_PLATFORM],
+        max_lanes=max(1, calls // 8),
+        max_lanes_per_room=2,
+        stagger_seconds=LEARNING_STAGGER_SECONDS,
+    )
     async with AsyncExitStack() as stack:
         for platform in platforms:
             stack.push_async_callback(platform.close)

@@ -7,7 +7,7 @@ import pymongo
 from pymongo.errors import ConfigurationError, ConnectionFailure, OperationFailure
 
 from bot.errors import StartupError
-from memory.database import CLIENT_OPTIONS, Database, Document, connect
+from memory.database import CLIENT_OPTIONS, Database, Document, connect, durable
 
 FORMAT_VERSION = 1
 """Raise it when older versions would misread the data, and add a fixture in tests/fixtures."""
@@ -44,7 +44,7 @@ async def open_database(
                 f"A restore into the database {name} has not finished. Wait for it, or run "
                 "`remembot restore FILE` again."
             )
-        yield database
+        yield await durable(database)
     finally:
         with pymongo.timeout(CLOSE_SECONDS):
             await database.client.close()

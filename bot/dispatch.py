@@ -25,7 +25,7 @@ from bot.queue.tasks import Handle, Learn, Notify, Remind, Unreadable
 from bot.services import Services
 from bot.texts import Texts
 from bot.turn.conversation import converse
-from bot.turn.earlier import discard_reply
+from bot.turn.earlier import discard_reply, erase_leftovers
 from bot.upkeep import learning, revisions
 from bot.upkeep.reminding import fire
 from memory.database import is_outage
@@ -75,6 +75,8 @@ def _courier(services: Services, claim: Claim, address: Address) -> Courier:
 
 async def _reply(services: Services, claim: Claim, task: Handle | Notify | Remind) -> None:
     courier = _courier(services, claim, task.address)
+    if claim.job.attempts:
+        await erase_leftovers(services, claim)
     match task:
         case Notify(key=key):
             texts = await _texts(services, task.address, task.language)
@@ -109,7 +111,7 @@ async def _handle(caller: Caller, claim: Claim, courier: Courier) -> None:
         case Edit():
             await revisions.replace_message(caller, content)
         case Deletion():
-            await revisions.erase_messages(caller, content)
+            await revisions.erase_messages(caller.services, caller.event.id, content.messages)
 
 
 async def _note_language(caller: Caller) -> None:

@@ -9,12 +9,13 @@ from itertools import chain
 from typing import Any, Generic, TypeVar
 
 from bson.errors import BSONError
-from pymongo import DeleteMany, DeleteOne, UpdateMany, UpdateOne
+from pymongo import DeleteMany, DeleteOne, InsertOne, UpdateMany, UpdateOne
 from pymongo.errors import BulkWriteError
 
 from memory.database import Collection, Document
+from memory.detached import detached
 
-Write = UpdateOne | UpdateMany | DeleteOne | DeleteMany
+Write = InsertOne[Document] | UpdateOne | UpdateMany | DeleteOne | DeleteMany
 
 Request = TypeVar("Request")
 Result = TypeVar("Result")
@@ -39,7 +40,7 @@ class Batcher(Generic[Request, Result]):
         future: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
         self._waiting.append((request, future))
         if self._task is None or self._task.done():
-            self._task = asyncio.create_task(self._drain())
+            self._task = detached(self._drain())
         return future
 
     async def _drain(self) -> None:
@@ -84,7 +85,9 @@ class Reader:
         keys = list(set(chain.from_iterable(requests)))
         found: dict[str, list[Document]] = {}
         for start in range(0, len(keys), MAX_KEYS_PER_QUERY):
-            query = {self._field: {"$in": keys[start : start + MAX_KEYS_PER_QUERY]}}
+            page = keys[start : start + MAX_KEYS_PER_QUERY]
+            # MongoDB looks a lone key up without planning.
+            query = {self._field: {"$in": page} if len(page) > 1 else {"$eq": page[0]}}
             cursor = self._collection.find(query, self._projection, batch_size=5000)
             for document in await cursor.to_list():
                 found.setdefault(document[self._field], []).append(document)
@@ -101,7 +104,7 @@ class Writer:
     async def __call__(self, *writes: Write) -> bool:
         """True if every write certainly found its document; on False, read to learn more.
 
-        An upsert that a unique index refuses is skipped: what it would store is already there.
+        An insert that a unique index refuses is skipped: what it would store is already there.
         """
         return await self._batcher(writes) if writes else True
 
@@ -117,7 +120,7 @@ class Writer:
     async def _together(self, requests: list[Sequence[Write]]) -> list[bool | Exception]:
         results: list[bool | Exception] = [False] * len(requests)
         left = [(caller, write) for caller, writes in enumerate(requests) for write in writes]
-        countable = all(isinstance(write, UpdateOne | DeleteOne) for _, write in left)
+        countable = not any(isinstance(write, UpdateMany | DeleteMany) for _, write in left)
         while left:
             try:
                 result = await self._collection.bulk_write([write for _, write in left])
@@ -131,6 +134,7 @@ class Writer:
                     results[culprit] = error
                     left = [(caller, write) for caller, write in left if caller != culprit]
             else:
-                found = result.matched_count + result.upserted_count + result.deleted_count
+                found = result.matched_count + result.deleted_count
+                found += result.inserted_count + result.upserted_count
                 return [True] * len(requests) if countable and found == len(left) else results
         return results

@@ -1,7 +1,8 @@
 """`MongoDBSaver`, with a short way for threads that need nothing but their latest checkpoint."""
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
+from functools import partial
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
@@ -18,17 +19,24 @@ from pymongo import MongoClient, UpdateOne
 from memory.batching import Reader, Writer
 from memory.database import Database, Document, through_outages
 
+Step = Callable[[], Awaitable[object]]
+
 _KEPT_CHANNELS = "__kept_channels"
 _BEGAN = "__began"
+_HELD_BACK = "__held_back"
 
 
-def latest_only(thread: str, channels: Collection[str]) -> RunnableConfig:
+def latest_only(
+    thread: str, channels: Collection[str], held_back: list[Step] | None = None
+) -> RunnableConfig:
     """For a run that is never resumed halfway, and so needs no pending writes and no history.
 
     It is saved only if it wrote one of `channels`: LangGraph would also save a run that failed,
-    with an error whose message may quote the chat.
+    with an error whose message may quote the chat. Given `held_back`, the step that saves it is
+    put there, for the caller to take.
     """
-    return {"configurable": {"thread_id": thread, _KEPT_CHANNELS: channels, _BEGAN: time.time_ns()}}
+    options = {_KEPT_CHANNELS: channels, _BEGAN: time.time_ns(), _HELD_BACK: held_back}
+    return {"configurable": {"thread_id": thread, **options}}
 
 
 class Checkpoints(MongoDBSaver):
@@ -69,24 +77,33 @@ class Checkpoints(MongoDBSaver):
         options = config["configurable"]
         if _KEPT_CHANNELS not in options:
             return await super().aput(config, checkpoint, metadata, new_versions)
-        thread, parent, began = options["thread_id"], options.get("checkpoint_id"), options[_BEGAN]
         if not new_versions.keys().isdisjoint(options[_KEPT_CHANNELS]):
-            kind, packed = self.serde.dumps_typed(checkpoint)
-            fields = {
-                "checkpoint_id": checkpoint["id"],
-                "parent_checkpoint_id": None,
-                "type": kind,
-                "checkpoint": packed,
-                "metadata": dumps_metadata(self.serde, metadata),
-                "began": began,
-            }
-            # Of runs that overlap, as when a worker is late, the one that began last stands.
-            # Where none did, no clock has a say.
-            outdated = [{"checkpoint_id": parent}, {"began": {"$lte": began}}]
-            where = {"thread_id": thread, "checkpoint_ns": "", "$or": outdated}
-            change = {"$set": fields, "$setOnInsert": {"_id": thread}}
-            await self._write(UpdateOne(where, change, upsert=parent is None))
-        return {"configurable": _address(thread, checkpoint["id"])}
+            save = partial(self._replace, options, checkpoint, metadata)
+            if options[_HELD_BACK] is None:
+                await save()
+            else:
+                options[_HELD_BACK].append(save)
+        return {"configurable": _address(options["thread_id"], checkpoint["id"])}
+
+    async def _replace(
+        self, options: Document, checkpoint: Checkpoint, metadata: CheckpointMetadata
+    ) -> None:
+        thread, parent, began = options["thread_id"], options.get("checkpoint_id"), options[_BEGAN]
+        kind, packed = self.serde.dumps_typed(checkpoint)
+        fields = {
+            "checkpoint_id": checkpoint["id"],
+            "parent_checkpoint_id": None,
+            "type": kind,
+            "checkpoint": packed,
+            "metadata": dumps_metadata(self.serde, metadata),
+            "began": began,
+        }
+        # Of runs that overlap, as when a worker is late, the one that began last stands.
+        # Where none did, no clock has a say.
+        outdated = [{"checkpoint_id": parent}, {"began": {"$lte": began}}]
+        where = {"thread_id": thread, "checkpoint_ns": "", "$or": outdated}
+        change = {"$set": fields, "$setOnInsert": {"_id": thread}}
+        await self._write(UpdateOne(where, change, upsert=parent is None))
 
     async def aput_writes(
         self,

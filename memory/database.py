@@ -7,7 +7,7 @@ from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
 import pymongo.lock
-from pymongo import AsyncMongoClient
+from pymongo import AsyncMongoClient, WriteConcern
 from pymongo.asynchronous.collection import AsyncCollection
 from pymongo.asynchronous.database import AsyncDatabase
 from pymongo.errors import (
@@ -52,6 +52,16 @@ if sys.version_info < (3, 12):
 def connect(uri: str, name: str) -> Database:
     client: AsyncMongoClient[Document] = AsyncMongoClient(uri, **CLIENT_OPTIONS)
     return client[name]
+
+
+async def durable(database: Database) -> Database:
+    """With every write on disk, and on a majority of a replica set, once it is acknowledged."""
+    server = await database.command("hello")
+    # Asked for a majority, a standalone server answers before it has written to disk.
+    is_standalone = "setName" not in server and server.get("msg") != "isdbgrid"
+    return database.with_options(
+        write_concern=WriteConcern(1 if is_standalone else "majority", j=True)
+    )
 
 
 # What a server, or a router on its behalf, answers while it shuts down or elects a primary.

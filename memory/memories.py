@@ -10,7 +10,7 @@ from pymongo import UpdateOne
 from memory.batching import Reader, Writer
 from memory.database import Document, through_outages
 from memory.embedding.vectors import Vector
-from memory.records import Kind, Memory
+from memory.records import Kind, Memory, grounds_of
 from memory.store import LINKS, UNLEARNT_INDEX, MongoStore
 
 PAGE = 250  # Few enough to encode or decode without holding up the event loop.
@@ -55,9 +55,8 @@ class Memories:
         Erasure lays tombstones before it searches, and this looks for them after the write,
         so at least one of the two always sees the other.
         """
-        grounds = {id_ for memory in memories for id_ in memory.grounds}
         forgotten, _ = await asyncio.gather(
-            self.forgotten(grounds), self.store.note(_references(memories))
+            self.forgotten(grounds_of(memories)), self.store.note(_references(memories))
         )
         await self.remove([m for m in memories if not forgotten.isdisjoint(m.grounds)])
         return [memory for memory in memories if forgotten.isdisjoint(memory.grounds)]

@@ -140,3 +140,7 @@ class Memory(BaseModel):
 
 def ids_of(memories: Iterable[Memory]) -> list[str]:
     return [memory.id for memory in memories]
+
+
+def grounds_of(memories: Iterable[Memory]) -> set[str]:
+    return {id_ for memory in memories for id_ in memory.grounds}

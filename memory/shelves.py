@@ -1,12 +1,13 @@
 """A version number and a short list of changed ids for each shelf, so that caches can keep up."""
 
-from collections.abc import Callable, Mapping, Sequence
+import asyncio
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from pymongo import UpdateOne
 
 from memory.batching import Reader, Writer
-from memory.database import Collection
+from memory.database import Database
 
 LOG_LENGTH = 400
 USUAL_LAG = 12
@@ -20,33 +21,31 @@ class Changes:
 
 
 class ShelfLog:
-    def __init__(self, collection: Collection) -> None:
+    def __init__(self, database: Database) -> None:
+        collection = database["shelves"]
         self._write = Writer(collection)
         self._tails = Reader(collection, projection={"changed": {"$slice": -USUAL_LAG}})
         self._whole = Reader(collection)
+        self._noting: dict[asyncio.Future[None], Collection[str]] = {}
         self.listeners: list[Callable[[Mapping[str, Sequence[str]]], None]] = []
         """Told what this process notes."""
 
     async def note(self, changed: Mapping[str, Sequence[str]]) -> None:
         """Call it after the change, so that whoever sees the new version also sees the change."""
-        await self._write(
-            *(
-                UpdateOne(
-                    {"_id": shelf},
-                    {
-                        "$inc": {"version": len(ids)},
-                        "$push": {"changed": {"$each": ids[-LOG_LENGTH:], "$slice": -LOG_LENGTH}},
-                    },
-                    upsert=True,
-                )
-                for shelf, ids in changed.items()
-            )
-        )
+        self._noting[done := asyncio.get_running_loop().create_future()] = changed
+        try:
+            await self._write(*map(_entry, changed, changed.values()))
+        finally:
+            del self._noting[done]
+            done.set_result(None)
         for listener in self.listeners:
             listener(changed)
 
     async def since(self, versions: Mapping[str, int | None]) -> dict[str, Changes]:
         """What happened to each shelf after the given version; None for one not yet loaded."""
+        # A turn is noted while its reply is sent, and the next may come sooner than that ends.
+        if noting := [done for done, on in self._noting.items() if any(s in on for s in versions)]:
+            await asyncio.wait(noting)
         changes = await self._read(self._tails, versions)
         behind = {
             shelf: version
@@ -66,3 +65,9 @@ class ShelfLog:
             ids = log["changed"][known - oldest :] if covered else None
             changes[shelf] = Changes(log["version"], ids)
         return changes
+
+
+def _entry(shelf: str, ids: Sequence[str]) -> UpdateOne:
+    latest = {"$each": ids[-LOG_LENGTH:], "$slice": -LOG_LENGTH}
+    change = {"$inc": {"version": len(ids)}, "$push": {"changed": latest}}
+    return UpdateOne({"_id": shelf}, change, upsert=True)

@@ -56,8 +56,7 @@ def embedded_mongod(data_dir: Path) -> Iterator[str]:
                 f"The embedded MongoDB did not start ({error}): {_first_complaint(error.log)}. "
                 f"See {folder / 'start.log'}, or {OTHERWISE}."
             ) from error
-        # Without `journal`, a killed mongod loses its last 100 ms of acknowledged writes.
-        yield f"mongodb://{quote(address, safe='')}/?journal=true"
+        yield f"mongodb://{quote(address, safe='')}"
 
 
 def _make_private(folder: Path) -> None:

@@ -57,9 +57,9 @@ class Models:
         async def attempt(name: str) -> AIMessage:
             answer = await self.endpoint.complete(name, request)
             used = tokens_used(request, answer)
-            recording = self._usage.record(Spend(payer.id, name, purpose, *used))
-            if purpose != "answer":  # A reply does not wait for the bookkeeping.
-                await recording
+            self._usage.note(Spend(payer.id, name, purpose, *used))
+            if purpose != "answer":  # A turn flushes it while its reply is on the way.
+                await self._usage.flush()
             return usable(request, answer)
 
         spares = self._settings.fallback_models
@@ -78,7 +78,8 @@ class Models:
     async def transcribe(self, payer: Payer, name: str, audio: bytes) -> str:
         async def attempt(model: str) -> str:
             text = await self.endpoint.transcribe(model, name, audio)
-            await self._usage.record(Spend(payer.id, model, "voice", 0, count_tokens(text)))
+            self._usage.note(Spend(payer.id, model, "voice", 0, count_tokens(text)))
+            await self._usage.flush()
             return text
 
         return await self._persist("voice", [self._settings.transcription_model], attempt)

@@ -43,7 +43,8 @@ class Usage:
         self._days = database["usage"]
         self._read = Reader(self._days)
         self._settings = settings
-        self.record = Batcher(self._record)
+        self._noted: list[Spend] = []
+        self._flushes = Batcher(self._write_noted)
 
     async def create_indexes(self) -> None:
         await self._days.create_index("expires", expireAfterSeconds=0)
@@ -72,7 +73,20 @@ class Usage:
         prices = self._settings.model_prices.get(model)
         return (tokens_in * prices[0] + tokens_out * prices[1]) / 1e6 if prices else None
 
-    async def _record(self, spends: list[Spend]) -> list[None]:
+    def note(self, spend: Spend) -> None:
+        """It counts from the next `flush`."""
+        self._noted.append(spend)
+
+    async def flush(self) -> None:
+        await self._flushes(None)
+
+    async def _write_noted(self, flushes: list[None]) -> list[None]:
+        spends, self._noted = self._noted, []
+        if spends:
+            await self._write(spends)
+        return flushes
+
+    async def _write(self, spends: list[Spend]) -> None:
         day = str(today())
         totals: dict[str, Counter[str]] = {}
         labels: dict[str, Document] = {}
@@ -94,4 +108,3 @@ class Usage:
             for key, counts in totals.items()
         ]
         await through_outages(self._days.bulk_write)(writes)
-        return [None] * len(spends)

@@ -76,7 +76,7 @@ async def _note_shelves(database: Database) -> None:
     """Recall takes a shelf that is not in the log for empty."""
     group = {"_id": "$shelves", "memory": {"$first": "$_id"}}
     shelves = await database["memories"].aggregate([{"$unwind": "$shelves"}, {"$group": group}])
-    log = ShelfLog(database["shelves"])
+    log = ShelfLog(database)
     while page := await shelves.to_list(PAGE):
         await log.note({shelf["_id"]: [shelf["memory"]] for shelf in page})
 

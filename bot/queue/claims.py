@@ -17,19 +17,37 @@ class ClaimLostError(Exception):
     """Another worker has the job now, or it was withdrawn."""
 
 
+def new_token() -> str:
+    return secrets.token_hex(8)
+
+
+def lease_for(token: str) -> Document:
+    return {"claim": token, "held_until": datetime.now(UTC) + LEASE}
+
+
 class Claim:
     """Every write through it fails once the hold is lost."""
 
-    def __init__(self, jobs: Jobs, job: Job, followers: Sequence[Job]) -> None:
+    def __init__(
+        self,
+        jobs: Jobs,
+        job: Job,
+        followers: Sequence[Job],
+        token: str | None = None,
+        safe_until: float = 0,
+    ) -> None:
+        """Without a `token` that holds the job already, it is still to `take`."""
         self.job = job
         self.followers = followers
         """The jobs behind it in its lane, which nobody else can take meanwhile."""
         self.covers: Sequence[str] = job.answer.covers if job.answer else ()
         """The jobs that its reply answers, and that finish with it."""
+        self.sequels: list[UpdateOne] = []
+        """Writes to other jobs, which go with the one that finishes this."""
         self._jobs = jobs
-        self.token = secrets.token_hex(8)
+        self.token = token or new_token()
         self._held = {"_id": job.id, "claim": self.token}
-        self._safe_until = 0.0
+        self._safe_until = safe_until
         self.ended = False
 
     @property
@@ -50,8 +68,7 @@ class Claim:
     @through_outages
     async def _lease(self, where: Document, fields: Document) -> bool:
         asked_at = time.time()
-        lease = {"claim": self.token, "held_until": datetime.now(UTC) + LEASE}
-        held = await self._jobs.write(UpdateOne(where, {"$set": fields | lease}))
+        held = await self._jobs.write(UpdateOne(where, {"$set": fields | lease_for(self.token)}))
         if not held:
             held = (await self._jobs.by_id.one(self.job.id) or {}).get("claim") == self.token
         self._safe_until = asked_at + SAFE_SECONDS if held else 0
@@ -93,7 +110,8 @@ class Claim:
         others: list[Document] = [
             {"_id": id_} | PENDING for id_ in self.covers if id_ != self.job.id
         ]
-        await self._jobs.write(*(UpdateOne(job, finished(failed)) for job in (*others, self._held)))
+        endings = [UpdateOne(job, finished(failed)) for job in (*others, self._held)]
+        await self._jobs.write(*self.sequels, *endings)
 
     async def _finish_learning(self) -> None:
         """The job stays if more was said while it ran."""

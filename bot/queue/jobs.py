@@ -2,10 +2,11 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime, timedelta
+from typing import Protocol
 
-from pymongo import IndexModel, UpdateMany, UpdateOne, WriteConcern
+from pymongo import IndexModel, InsertOne, UpdateMany, UpdateOne
 from pymongo.read_concern import ReadConcern
 
 from bot.queue.encoding import read_job, storable
@@ -43,16 +44,33 @@ def learning_due(waiting: Document) -> Document:
     return {"waiting": waiting, "due": {"$cond": [full, _now(), _now() + QUIET_BEFORE_LEARNING]}}
 
 
+def learning_scheduled(thread: str, messages: int) -> UpdateOne:
+    """Counts new messages. They are learnt once a stretch is full, or the thread goes quiet."""
+    lane = learning_lane(thread)
+    task = Learn(thread=thread).model_dump(exclude_none=True)
+    fields = {"lane": {"$literal": lane}, "task": {"$literal": task}, "platform": NO_PLATFORM}
+    fields |= learning_due({"$add": [{"$ifNull": ["$waiting", 0]}, messages]})
+    return UpdateOne({"_id": lane}, [{"$set": fields}], upsert=True)
+
+
+class Listener(Protocol):
+    """One of this process's workers."""
+
+    def reserve(self, lane: str, platform: str) -> Document:
+        """The fields that claim a job about to be stored, or none."""
+
+    def hear(self, lane: str, platform: str) -> None:
+        """A job was stored."""
+
+
 class Jobs:
     def __init__(self, database: Database) -> None:
-        # A standalone server otherwise answers before it writes to disk, and a crash loses jobs.
-        self.collection = database.get_collection("jobs", write_concern=WriteConcern("majority"))
+        self.collection = database["jobs"]
         self.write = Writer(self.collection)
         self.by_id = Reader(self.collection, projection={"claim": True})
         self._by_lane = Reader(self.collection, "lane")
         self._last_order = 0
-        self.listeners: list[Callable[[str, str], None]] = []
-        """This process's workers, told the lane and platform of what is added here."""
+        self.listeners: list[Listener] = []
 
     async def create_indexes(self) -> None:
         await self.collection.create_indexes(
@@ -70,7 +88,7 @@ class Jobs:
     @through_outages
     async def add(self, jobs: Sequence[Job]) -> None:
         """In order. One whose id is already known is dropped."""
-        writes, ready = [], []
+        writes, lanes = [], dict[str, str]()
         for job in jobs:
             # Spaced out, so that a reply and attachments fit between two messages.
             self._last_order = max(time.time_ns() // 1000 * 1000, self._last_order + 1000)
@@ -78,24 +96,22 @@ class Jobs:
             task = storable(job.task.model_dump())
             fields = {"lane": job.lane, "order": self._last_order, "task": task}
             fields |= {"platform": platform, "due": _now()}
-            writes.append(UpdateOne({"_id": job.id}, {"$setOnInsert": fields}, upsert=True))
-            ready.append((job.lane, platform))
+            if job.lane not in lanes:
+                lanes[job.lane] = platform
+                for listener in self.listeners:
+                    fields |= listener.reserve(job.lane, platform)
+            writes.append(InsertOne({"_id": job.id} | fields))
         await self.write(*writes)
-        for lane, platform in ready:
+        for lane, platform in lanes.items():
             self._announce(lane, platform)
 
     def _announce(self, lane: str, platform: str) -> None:
         for listener in self.listeners:
-            listener(lane, platform)
+            listener.hear(lane, platform)
 
     @through_outages
     async def schedule_learning(self, thread: str, messages: int) -> None:
-        """Count new messages. They are learnt once a stretch is full, or the thread goes quiet."""
-        lane = learning_lane(thread)
-        task = Learn(thread=thread).model_dump(exclude_none=True)
-        fields = {"lane": {"$literal": lane}, "task": {"$literal": task}, "platform": NO_PLATFORM}
-        fields |= learning_due({"$add": [{"$ifNull": ["$waiting", 0]}, messages]})
-        await self.write(UpdateOne({"_id": lane}, [{"$set": fields}], upsert=True))
+        await self.write(learning_scheduled(thread, messages))
 
     async def learn_now(self, thread: str) -> None:
         await self.schedule_learning(thread, STRETCH_MESSAGES)

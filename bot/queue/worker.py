@@ -2,8 +2,9 @@
 
 import asyncio
 import logging
+import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 
@@ -14,8 +15,9 @@ from bot.monitoring.metrics import ERRORS
 from bot.queue.claims import Claim, ClaimLostError
 from bot.queue.contact import RENEW_SECONDS, Contact
 from bot.queue.jobs import Jobs
+from bot.queue.reservations import Reservations
 from bot.queue.tasks import Job
-from memory.database import is_outage
+from memory.database import Document, is_outage
 
 SWEEP_SECONDS = 1.0
 HAND_BACK_SECONDS = 1.0
@@ -32,9 +34,12 @@ class Worker:
         max_lanes: int,
         max_lanes_per_room: int,
         grace_seconds: float = 0,
+        stagger_seconds: float = 0,
     ) -> None:
         """`perform` finishes or releases the claim. `platforms` may change while it runs."""
         self._grace_seconds = grace_seconds
+        self._stagger_seconds = stagger_seconds
+        self._next_start = 0.0
         self._jobs = jobs
         self._perform = perform
         self._platforms = platforms
@@ -46,9 +51,17 @@ class Worker:
         self._backlog: dict[str, None] = {}
         self._stopping = False
         self._contact = Contact()
-        jobs.listeners.append(self._hear)
+        self._reservations = Reservations(jobs)
+        jobs.listeners.append(self)
 
-    def _hear(self, lane: str, platform: str) -> None:
+    def reserve(self, lane: str, platform: str) -> Document:
+        """Only with space to spare. When it is busy, claims share their round trips anyway."""
+        in_hand = len(self._lanes) + len(self._reservations)
+        has_space = in_hand < min(self._max_lanes, self._max_lanes_per_room)
+        is_free = has_space and lane not in self._lanes and not self._stopping
+        return self._reservations.make() if is_free and platform in self._platforms else {}
+
+    def hear(self, lane: str, platform: str) -> None:
         if platform in self._platforms:
             self._wake(lane)
 
@@ -100,6 +113,7 @@ class Worker:
 
     async def _drain(self, lane: str) -> None:
         try:
+            await self._stagger()
             while not self._stopping:
                 self._woken.discard(lane)
                 more = await self._take_next(lane)
@@ -117,16 +131,25 @@ class Worker:
             if waiting := next(filter(self._has_space_for, self._backlog), None):
                 self._wake(waiting)
 
+    async def _stagger(self) -> None:
+        wait = self._next_start - (now := time.monotonic())
+        self._next_start = max(now, self._next_start) + self._stagger_seconds
+        if wait > 0:
+            await asyncio.sleep(wait)
+
     async def _take_next(self, lane: str) -> bool:
         """Whether to look at the lane again at once."""
         jobs = await self._jobs.in_lane(lane)
-        if not jobs or not self._may_take(jobs[0]):
-            return False
-        claim = Claim(self._jobs, jobs[0], jobs[1:])
-        if not await claim.take():
+        if not jobs or not (claim := await self._claim(jobs[0], jobs[1:])):
             return False
         kept = await self._hold(claim)
         return len(jobs) > 1 or not kept
+
+    async def _claim(self, first: Job, followers: Sequence[Job]) -> Claim | None:
+        if reserved := await self._reservations.take_up(first, followers):
+            return reserved
+        claim = Claim(self._jobs, first, followers)
+        return claim if self._may_take(first) and await claim.take() else None
 
     def _may_take(self, job: Job) -> bool:
         now, address = datetime.now(UTC), job.task.address

@@ -15,20 +15,29 @@ from bot.turn.state import Turn
 
 
 async def converse(caller: Caller, claim: Claim, courier: Courier) -> None:
-    awaited, config = caller.event.awaits_reply, config_for(caller.place.thread)
-    turn = Turn(caller, claim, Said(), courier)
+    services, awaited = caller.services, caller.event.awaits_reply
+    turn = Turn(caller, claim, Said(), courier, chores=[services.usage.flush])
+    config = config_for(caller.place.thread, held_back=turn.chores)
     async with courier.busy(typing=awaited):
         earlier = turn.reply = await earlier_reply(caller, claim)
         try:
             if earlier or await _take_in(turn):
-                await caller.services.graph.ainvoke({}, config, context=turn, durability="exit")
+                await services.graph.ainvoke({}, config, context=turn, durability="exit")
         except ModelError as failure:
             turn.reply = caller.reply(failure.notice)
-    if turn.storing:
-        await turn.storing
-    # Last of all, as a crash between sending and finishing the job repeats the reply.
-    if awaited:
-        await courier.send(turn.reply, resume=earlier is not None)
+    # Shielded, so that a worker that loses its claim still takes back what was forgotten.
+    chores = asyncio.shield(_do_chores(turn))
+    try:
+        if awaited:
+            await courier.send(turn.reply, resume=earlier is not None, beside=chores)
+    finally:
+        await chores
+
+
+async def _do_chores(turn: Turn) -> None:
+    chores = [chore() for chore in turn.chores]
+    turn.chores.clear()  # They refer to the turn: see garbage.py.
+    await asyncio.gather(*chores)
 
 
 async def _take_in(turn: Turn) -> bool:

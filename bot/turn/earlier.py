@@ -1,10 +1,12 @@
-"""The reply that an earlier attempt at a job stored, and did not get to send."""
+"""What an earlier attempt at a job stored, and did not get to send."""
 
 from adapters.outgoing import Reply
 from bot.caller import Caller
 from bot.queue.claims import Claim
 from bot.queue.tasks import Answer, Job
+from bot.services import Services
 from bot.turn.record import reply_id
+from bot.upkeep.revisions import erase_messages
 from memory.memories import Memories
 from memory.records import Memory
 
@@ -29,7 +31,7 @@ async def _written(caller: Caller, job: Job, answer: Answer) -> list[Memory]:
     if caller.task.incognito:
         return await services.incognito.read(caller.person.id, caller.place.thread)
     stored = await services.memories.find({"_id": {"$in": [*answer.said, *answer.reply]}})
-    # The attempt may have died before it settled them, but not if it had begun to send.
+    # The attempt may have died before it settled them, but not once it had recorded a part.
     return stored if job.parts_sent else await services.memories.settle(stored)
 
 
@@ -38,3 +40,11 @@ async def discard_reply(memories: Memories, claim: Claim) -> None:
     written = await memories.find({"value.message": reply_id(claim.job.id)})
     await claim.confirm()  # This worker may be the late one, and the reply its successor's.
     await memories.remove(written)
+
+
+async def erase_leftovers(services: Services, claim: Claim) -> None:
+    """An attempt that died may have stored what was being forgotten, just behind the erasure."""
+    jobs = (claim.job, *claim.followers)
+    if forgotten := await services.memories.forgotten(job.id for job in jobs):
+        messages = [*forgotten, *map(reply_id, forgotten)]
+        await erase_messages(services, f"leftovers:{claim.job.id}", messages)

@@ -1,7 +1,7 @@
 """The last step of a turn: store what was said and answered, before anything is sent."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from langgraph.runtime import Runtime
@@ -10,13 +10,13 @@ from adapters.outgoing import Reply
 from bot.caller import Caller
 from bot.monitoring.metrics import STAGE_SECONDS
 from bot.queue.claims import ClaimLostError
+from bot.queue.jobs import learning_scheduled
 from bot.queue.tasks import Answer
 from bot.texts import pattern
 from bot.turn.state import State, Turn
+from memory.checkpoints import Step
 from memory.episodes import in_parts, wholes
-from memory.records import Kind, Memory, ids_of
-
-Step = Callable[[], Awaitable[None]]
+from memory.records import Kind, Memory, grounds_of, ids_of
 
 _REPLY_OFFSET = 500  # After the message and its attachments, and before the next message.
 _ASKS_TO_FORGET = pattern("language.asks_to_forget")
@@ -28,20 +28,22 @@ def reply_id(job: str) -> str:
 
 
 async def record(state: State, runtime: Runtime[Turn]) -> State:
-    """It returns while the lines are still being stored, so the checkpoint is written meanwhile."""
     turn = runtime.context
     turn.courier.stop_signs()
     if earlier := turn.claim.job.answer:
-        added = [*earlier.said, *earlier.reply]
+        added, messages = [*earlier.said, *earlier.reply], len(earlier.covers) + 1
     else:
         said = sorted([*turn.said.shown, *turn.described], key=lambda part: part.order)
         reply = _reply_parts(state, turn, said) if state["exchange"] else []
+        messages = len(wholes([*said, *reply]))
         if added := ids_of([*said, *reply]):
             await turn.claim.confirm()
             # Cut off halfway, it would leave a reply that no claim stands behind.
-            turn.storing = asyncio.shield(_store_under_claim(state, turn, said, reply))
+            await asyncio.shield(_store_under_claim(state, turn, said, reply))
     if turn.caller.task.incognito:
         return {}
+    if added:
+        turn.claim.sequels.append(learning_scheduled(turn.caller.place.thread, messages))
     window = [id_ for message in state["material"].window for id_ in message.ids]
     return {"window": list(dict.fromkeys([*window, *added]))}
 
@@ -60,29 +62,39 @@ async def _store_under_claim(
                 is_intact = await _to_incognito(caller, lines, save_answer)
             else:
                 is_intact = await _to_store(state, turn, lines, save_answer)
-        if not is_intact:  # Something in the prompt was forgotten meanwhile, so start again.
-            await claim.release()
-            raise ClaimLostError
     except ClaimLostError:
-        await caller.services.memories.remove(reply)
-        if caller.task.incognito:
-            await caller.services.incognito.take_back(lines)
+        await _take_back(caller, said, reply)
         raise
+    if not is_intact:  # Something in the prompt was forgotten meanwhile, so start again.
+        await _take_back(caller, said, reply)
+        await claim.release()
+        raise ClaimLostError
 
 
 async def _to_store(state: State, turn: Turn, lines: Sequence[Memory], save_answer: Step) -> bool:
-    services, thread = turn.caller.services, turn.caller.place.thread
-    await services.memories.put(lines, state["vectors"])
-    # Side by side: should the process die here, the next attempt settles them before it sends.
-    settling = asyncio.create_task(services.memories.settle(lines))
-    chores = [services.jobs.schedule_learning(thread, len(wholes(lines)))]
-    if state["exchange"]:
-        chores.append(services.facts.note_use(state["prompt"].recalled, state["exchange"][-1].text))
+    services = turn.caller.services
+    putting = asyncio.create_task(services.memories.put(lines, state["vectors"]))
     try:
-        await asyncio.gather(*chores, save_answer())
+        forgotten, _ = await asyncio.gather(
+            services.memories.forgotten(grounds_of(lines)), save_answer()
+        )
     finally:
-        kept = await settling
-    return len(kept) == len(lines)
+        await putting
+    await turn.claim.confirm()  # If that took long, another worker has written its own reply.
+    turn.chores.append(partial(services.memories.settle, lines))
+    if exchange := state["exchange"]:
+        turn.chores.append(
+            partial(services.facts.note_use, state["prompt"].recalled, exchange[-1].text)
+        )
+    return not forgotten
+
+
+async def _take_back(caller: Caller, said: Sequence[Memory], reply: Sequence[Memory]) -> None:
+    if caller.task.incognito:
+        await caller.services.incognito.take_back([*said, *reply])
+    else:
+        await caller.services.memories.remove(reply)
+        await caller.services.memories.settle(said)
 
 
 async def _to_incognito(caller: Caller, lines: Sequence[Memory], save_answer: Step) -> bool:
@@ -91,7 +103,7 @@ async def _to_incognito(caller: Caller, lines: Sequence[Memory], save_answer: St
     await services.incognito.append(caller.person.id, lines)
     if not (await services.people.get(caller.person.id)).incognito:  # They left meanwhile.
         await services.incognito.take_back(lines)
-    if await services.memories.forgotten(id_ for line in lines for id_ in line.grounds):
+    if await services.memories.forgotten(grounds_of(lines)):
         return False
     await save_answer()
     return True

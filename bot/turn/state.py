@@ -1,6 +1,5 @@
 """What a turn carries through the graph. Only ids are checkpointed; text is untracked."""
 
-from collections.abc import Awaitable
 from dataclasses import dataclass, field
 from typing import Annotated
 
@@ -14,6 +13,7 @@ from bot.queue.courier import Courier
 from bot.threads import Checkpointed
 from bot.turn.prompt import Material, Prompt
 from bot.turn.said import Said
+from memory.checkpoints import Step
 from memory.embedding.vectors import Vector
 from memory.records import Memory
 
@@ -38,8 +38,8 @@ class Turn:
     """Fixed lines that follow the answer, such as the time that a reminder was set for."""
     reply: Reply | None = None
     """Set before `record`, it stands in for an answer, and stays out of history."""
-    storing: Awaitable[None] | None = None
-    """Begun by `record`. Nothing may be sent until it has ended well."""
+    chores: list[Step] = field(default_factory=list)
+    """Done while the reply is on its way. The job waits for them, and a retry makes them up."""
 
     @property
     def needs_answer(self) -> bool:

@@ -1,22 +1,21 @@
 """Following the platform: an edited message replaces its episode, and a deleted one is erased."""
 
 import re
+from collections.abc import Sequence
 
-from adapters.incoming import Deletion, Edit
+from adapters.incoming import Edit
 from bot import threads
 from bot.caller import Caller
+from bot.services import Services
 from memory.episodes import in_parts
 from memory.erasure import Erasure
 from memory.facts import MAX_FACT_CHARACTERS
 from memory.records import Kind, Memory, ids_of, item_id
 
 
-async def erase_messages(caller: Caller, deletion: Deletion) -> None:
-    services = caller.services
-    await services.incognito.close_those_with(messages=deletion.messages)
-    await services.eraser.erase(
-        Erasure(caller.event.id, {"value.message": {"$in": deletion.messages}})
-    )
+async def erase_messages(services: Services, request: str, messages: Sequence[str]) -> None:
+    await services.incognito.close_those_with(messages=messages)
+    await services.eraser.erase(Erasure(request, {"value.message": {"$in": messages}}))
 
 
 async def replace_message(caller: Caller, edit: Edit) -> None:

@@ -401,17 +401,57 @@ async def test_a_stored_reply_is_checked_for_forgotten_text_before_a_retry_sends
     memories, (fern, _) = bot.services.memories, await bot.stored()
     model.next("answer", "It is Oxtavia.", "I do not know.")
 
-    async def die_unchecked(_):
+    async def die_unchecked(*arguments):
         """As if an erasure had just missed the reply, and the process had then died."""
         monkeypatch.undo()
+        await memories.put(*arguments)
         await until(lambda: bot.database.jobs.find_one({"answer": {"$exists": True}}))
         await memories.lay_tombstones([fern.id])
         raise RuntimeError
 
     await bot.idle()
-    monkeypatch.setattr(memories, "settle", die_unchecked)
+    monkeypatch.setattr(memories, "put", die_unchecked)
     assert (await ana.ask("what is my fern called?")).text == "I do not know."
     assert "It is Oxtavia" not in await bot.dump()
+
+
+async def test_a_reply_stored_just_behind_an_erasure_is_taken_back(bot, model, ana, monkeypatch):
+    await ana.ask("my fern is Oxtavia")
+    memories, (fern, _) = bot.services.memories, await bot.stored()
+    model.next("answer", "It is Oxtavia.")
+
+    async def overtaken(*arguments):
+        monkeypatch.undo()
+        await until(lambda: bot.database.jobs.find_one({"answer": {"$exists": True}}))
+        await bot.services.eraser.erase(Erasure("quick", {"_id": fern.id}))
+        await memories.put(*arguments)
+
+    await bot.idle()
+    monkeypatch.setattr(memories, "put", overtaken)
+    await ana.ask("what is my fern called?")
+    await bot.idle()
+    assert "Oxtavia" not in await bot.dump()
+
+
+async def test_what_a_dying_attempt_stored_behind_an_erasure_is_erased(
+    bot, model, ana, monkeypatch
+):
+    memories, erased, put = bot.services.memories, asyncio.Event(), bot.services.memories.put
+    model.next("answer", "Oxtavia is a fine name.")
+
+    async def die_unchecked(*arguments):
+        monkeypatch.undo()
+        await erased.wait()
+        await put(*arguments)
+        raise RuntimeError
+
+    monkeypatch.setattr(memories, "put", die_unchecked)
+    ana.say("my fern is Oxtavia")
+    await until(lambda: bot.database.jobs.find_one({"answer": {"$exists": True}}))
+    assert counts(await forget(ana, "all"))["messages"] == 1
+    erased.set()
+    await bot.idle()
+    assert "Oxtavia" not in await bot.dump()
 
 
 async def test_forgetting_something_else_leaves_a_half_sent_reply_to_be_finished(

@@ -28,7 +28,7 @@ def mongod_at(uri):
 
 
 def write(uri, text):
-    with MongoClient(uri) as client:
+    with MongoClient(uri, journal=True) as client:
         client.test.notes.insert_one({"text": text})
 
 

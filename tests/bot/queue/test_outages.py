@@ -9,13 +9,14 @@ import pytest
 from pymongo.errors import AutoReconnect
 
 from benchmarks.faults.databases import Standalone
+from bot.database import open_database
 from bot.queue import contact, jobs
 from bot.queue.claims import Claim
 from bot.queue.jobs import Jobs
 from bot.queue.leases import Leases
 from bot.queue.tasks import Job, Learn
 from bot.queue.worker import Worker
-from memory.database import CLIENT_OPTIONS, connect
+from memory.database import CLIENT_OPTIONS, connect, through_outages
 from tests.fakes.model import Respond
 from tests.harness import Bot, until
 
@@ -49,6 +50,17 @@ async def test_it_carries_on_after_a_crash_of_the_database(
         finally:
             await bot.stop()
             await database.client.close()
+
+
+async def test_what_was_acknowledged_outlives_a_crash_of_a_standalone_server(tmp_path):
+    async with (
+        Standalone(tmp_path).running() as deployment,
+        open_database(f"{deployment.uri}/?w=majority", "outage") as database,
+    ):
+        for number in range(20):
+            await database.memories.insert_one({"_id": number})
+        await deployment.crash(0)
+        assert await through_outages(database.memories.count_documents)({}) == 20
 
 
 @pytest.fixture

@@ -121,3 +121,21 @@ async def test_a_conversation_that_just_spoke_is_indexed_before_its_next_turn(wo
     assert await world.ask("bike", embedded=False) == [bike.text]
     assert indexed.count(bike.id) == 1
     assert unasked.id not in indexed
+
+
+async def test_a_search_waits_for_what_this_process_is_still_noting(world, monkeypatch):
+    shelves, write = world.memories.store.shelves, world.memories.store.shelves._write
+    began = asyncio.Event()
+
+    async def slowly(*writes):
+        began.set()
+        await asyncio.sleep(0.1)
+        await write(*writes)
+
+    await world.add_chatter()
+    await world.view()
+    monkeypatch.setattr(shelves, "_write", slowly)
+    adding = asyncio.create_task(world.add("my fern is Oxtavia"))
+    await began.wait()
+    assert await world.ask("fern", embedded=False) == ["my fern is Oxtavia"]
+    await adding

@@ -9,13 +9,13 @@ from itertools import chain
 from typing import Any, Generic, TypeVar
 
 from bson.errors import BSONError
-from pymongo import DeleteMany, DeleteOne, InsertOne, UpdateMany, UpdateOne
+from pymongo import DeleteMany, DeleteOne, UpdateMany, UpdateOne
 from pymongo.errors import BulkWriteError
 
 from memory.database import Collection, Document
 from memory.detached import detached
 
-Write = InsertOne[Document] | UpdateOne | UpdateMany | DeleteOne | DeleteMany
+Write = UpdateOne | UpdateMany | DeleteOne | DeleteMany
 
 Request = TypeVar("Request")
 Result = TypeVar("Result")
@@ -104,7 +104,7 @@ class Writer:
     async def __call__(self, *writes: Write) -> bool:
         """True if every write certainly found its document; on False, read to learn more.
 
-        An insert that a unique index refuses is skipped: what it would store is already there.
+        An upsert that a unique index refuses is skipped: what it would store is already there.
         """
         return await self._batcher(writes) if writes else True
 
@@ -120,7 +120,7 @@ class Writer:
     async def _together(self, requests: list[Sequence[Write]]) -> list[bool | Exception]:
         results: list[bool | Exception] = [False] * len(requests)
         left = [(caller, write) for caller, writes in enumerate(requests) for write in writes]
-        countable = not any(isinstance(write, UpdateMany | DeleteMany) for _, write in left)
+        countable = all(isinstance(write, UpdateOne | DeleteOne) for _, write in left)
         while left:
             try:
                 result = await self._collection.bulk_write([write for _, write in left])
@@ -134,7 +134,6 @@ class Writer:
                     results[culprit] = error
                     left = [(caller, write) for caller, write in left if caller != culprit]
             else:
-                found = result.matched_count + result.deleted_count
-                found += result.inserted_count + result.upserted_count
+                found = result.matched_count + result.upserted_count + result.deleted_count
                 return [True] * len(requests) if countable and found == len(left) else results
         return results

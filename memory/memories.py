@@ -56,10 +56,15 @@ class Memories:
         so at least one of the two always sees the other.
         """
         forgotten, _ = await asyncio.gather(
-            self.forgotten(grounds_of(memories)), self.store.note(_references(memories))
+            self.forgotten(grounds_of(memories)), self.announce(memories)
         )
         await self.remove([m for m in memories if not forgotten.isdisjoint(m.grounds)])
         return [memory for memory in memories if forgotten.isdisjoint(memory.grounds)]
+
+    @through_outages
+    async def announce(self, memories: Sequence[Memory]) -> None:
+        """Make them searchable. It stands for `settle` if no tombstone was found after `put`."""
+        await self.store.note(_references(memories))
 
     async def load(self, ids: Iterable[str]) -> list[Memory]:
         """In the order given, without what is gone or about to be, and without long links."""

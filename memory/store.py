@@ -19,9 +19,9 @@ from langgraph.store.base import (
     SearchOp,
     get_text_at_path,
 )
-from pymongo import DeleteMany, IndexModel, InsertOne, UpdateMany, UpdateOne
+from pymongo import DeleteMany, IndexModel, UpdateMany, UpdateOne
 
-from memory.batching import MAX_KEYS_PER_QUERY, Reader, Write, Writer
+from memory.batching import MAX_KEYS_PER_QUERY, Reader, Writer
 from memory.database import Database, Document
 from memory.embedding.vectors import Embedder, Vector, cosine, pack, unpack
 from memory.records import Namespace, item_id
@@ -75,15 +75,21 @@ class MongoStore(BaseStore):
     ) -> None:
         """Store items with the vectors at hand. The caller must `note` them."""
         now = datetime.now(UTC)
-        writes: list[Write] = []
+        writes = []
         for put, vector in puts:
             fixed = _place(put.namespace, put.key) | {"created_at": now}
+            # A sharded cluster wants its shard key in an upsert's filter.
+            target = {"_id": fixed.pop("_id"), "owner": fixed.pop("owner")}
             content: Document = {"value": put.value, "updated_at": now}
             if put.index is not False:
                 content["model"] = AWAITING_VECTOR if vector is None else self.embedder.name
             if vector is not None:
                 content["vector"] = pack(vector)
-            writes.append(_overwriting(fixed, content) if overwrite else InsertOne(fixed | content))
+            update = {"$setOnInsert": fixed | content}
+            if overwrite:
+                stale = {field: "" for field in ("model", "vector") if field not in content}
+                update = {"$setOnInsert": fixed, "$set": content, "$unset": stale}
+            writes.append(UpdateOne(target, update, upsert=True))
         await self._write(*writes)
 
     async def update(self, documents: Sequence[Document], change: Document) -> None:
@@ -194,14 +200,6 @@ def _place(namespace: Namespace, key: str) -> Document:
         "audience": audience,
         "shelves": list(dict.fromkeys((owner, audience))),
     }
-
-
-def _overwriting(fixed: Document, content: Document) -> UpdateOne:
-    # A sharded cluster wants its shard key in an upsert's filter.
-    target = {"_id": fixed.pop("_id"), "owner": fixed.pop("owner")}
-    stale = {field: "" for field in ("model", "vector") if field not in content}
-    update = {"$setOnInsert": fixed, "$set": content, "$unset": stale}
-    return UpdateOne(target, update, upsert=True)
 
 
 def _by_id(documents: Sequence[Document]) -> list[Document]:

@@ -10,13 +10,14 @@ from pydantic_core import to_json
 
 from memory.detached import detached
 
+_OPTIONS = {"extra_headers", "extra_query", "extra_body", "timeout"}
 _TELEMETRY = "Lang Package-Version OS Arch Runtime Runtime-Version Async Retry-Count Read-Timeout"
 _WITHOUT_TELEMETRY = {f"X-Stainless-{name}": omit for name in _TELEMETRY.split()}
 
 
 class Completions(AsyncCompletions):
     async def create(self, **payload: Any) -> Any:
-        is_plain = payload.get("stream") and "extra_headers" not in payload
+        is_plain = payload.get("stream") and _OPTIONS.isdisjoint(payload)
         return await detached(self._stream(payload) if is_plain else super().create(**payload))
 
     async def _stream(self, payload: dict[str, Any]) -> AsyncStream[ChatCompletionChunk]:

@@ -1,5 +1,6 @@
 """Counting tokens by day (UTC), in the database so that the budgets hold across processes."""
 
+import asyncio
 from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
@@ -15,6 +16,7 @@ from memory.database import Database, Document, through_outages
 HISTORY = timedelta(days=90)
 WHOLE_BOT = "*"
 _SHARE_OF_NON_OWNERS = 0.9
+_FLUSH_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
@@ -74,8 +76,9 @@ class Usage:
         return (tokens_in * prices[0] + tokens_out * prices[1]) / 1e6 if prices else None
 
     def note(self, spend: Spend) -> None:
-        """It counts from the next `flush`."""
+        """It counts from the next `flush`, which comes by itself in a moment."""
         self._noted.append(spend)
+        asyncio.get_running_loop().call_later(_FLUSH_SECONDS, self._flushes, None)
 
     async def flush(self) -> None:
         await self._flushes(None)

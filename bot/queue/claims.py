@@ -42,8 +42,6 @@ class Claim:
         """The jobs behind it in its lane, which nobody else can take meanwhile."""
         self.covers: Sequence[str] = job.answer.covers if job.answer else ()
         """The jobs that its reply answers, and that finish with it."""
-        self.sequels: list[UpdateOne] = []
-        """Writes to other jobs, which go with the one that finishes this."""
         self._jobs = jobs
         self.token = token or new_token()
         self._held = {"_id": job.id, "claim": self.token}
@@ -110,8 +108,7 @@ class Claim:
         others: list[Document] = [
             {"_id": id_} | PENDING for id_ in self.covers if id_ != self.job.id
         ]
-        endings = [UpdateOne(job, finished(failed)) for job in (*others, self._held)]
-        await self._jobs.write(*self.sequels, *endings)
+        await self._jobs.write(*(UpdateOne(job, finished(failed)) for job in (*others, self._held)))
 
     async def _finish_learning(self) -> None:
         """The job stays if more was said while it ran."""

@@ -93,13 +93,8 @@ class Courier:
             self._job.draft = shown
             await self._claim.note_draft(shown)
 
-    async def send(
-        self, reply: Reply | None, *, resume: bool = False, beside: Awaitable[None] | None = None
-    ) -> None:
-        """`resume` is for a reply known to be the very one that an earlier attempt began.
-
-        No part is recorded as sent before `beside` has ended.
-        """
+    async def send(self, reply: Reply | None, *, resume: bool = False) -> None:
+        """`resume` is for a reply known to be the very one that an earlier attempt began."""
         await self._claim.confirm()
         if reply is None:
             await self._outlet.withdraw(self._job.draft)
@@ -107,8 +102,6 @@ class Courier:
         skip = self._job.parts_sent if resume else 0
         with STAGE_SECONDS.labels("send").time():
             async for parts_sent in self._outlet.send(reply, skip=skip, draft=self._job.draft):
-                if beside:
-                    await beside
                 await self._claim.save(parts_sent=parts_sent)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Protocol
 
-from pymongo import IndexModel, InsertOne, UpdateMany, UpdateOne
+from pymongo import IndexModel, UpdateMany, UpdateOne
 from pymongo.read_concern import ReadConcern
 
 from bot.queue.encoding import read_job, storable
@@ -44,19 +44,10 @@ def learning_due(waiting: Document) -> Document:
     return {"waiting": waiting, "due": {"$cond": [full, _now(), _now() + QUIET_BEFORE_LEARNING]}}
 
 
-def learning_scheduled(thread: str, messages: int) -> UpdateOne:
-    """Counts new messages. They are learnt once a stretch is full, or the thread goes quiet."""
-    lane = learning_lane(thread)
-    task = Learn(thread=thread).model_dump(exclude_none=True)
-    fields = {"lane": {"$literal": lane}, "task": {"$literal": task}, "platform": NO_PLATFORM}
-    fields |= learning_due({"$add": [{"$ifNull": ["$waiting", 0]}, messages]})
-    return UpdateOne({"_id": lane}, [{"$set": fields}], upsert=True)
-
-
 class Listener(Protocol):
     """One of this process's workers."""
 
-    def reserve(self, lane: str, platform: str) -> Document:
+    def reserve(self, job: Job, platform: str) -> Document:
         """The fields that claim a job about to be stored, or none."""
 
     def hear(self, lane: str, platform: str) -> None:
@@ -99,8 +90,8 @@ class Jobs:
             if job.lane not in lanes:
                 lanes[job.lane] = platform
                 for listener in self.listeners:
-                    fields |= listener.reserve(job.lane, platform)
-            writes.append(InsertOne({"_id": job.id} | fields))
+                    fields |= listener.reserve(job, platform)
+            writes.append(UpdateOne({"_id": job.id}, {"$setOnInsert": fields}, upsert=True))
         await self.write(*writes)
         for lane, platform in lanes.items():
             self._announce(lane, platform)
@@ -111,7 +102,12 @@ class Jobs:
 
     @through_outages
     async def schedule_learning(self, thread: str, messages: int) -> None:
-        await self.write(learning_scheduled(thread, messages))
+        """Count new messages. They are learnt once a stretch is full, or the thread goes quiet."""
+        lane = learning_lane(thread)
+        task = Learn(thread=thread).model_dump(exclude_none=True)
+        fields = {"lane": {"$literal": lane}, "task": {"$literal": task}, "platform": NO_PLATFORM}
+        fields |= learning_due({"$add": [{"$ifNull": ["$waiting", 0]}, messages]})
+        await self.write(UpdateOne({"_id": lane}, [{"$set": fields}], upsert=True))
 
     async def learn_now(self, thread: str) -> None:
         await self.schedule_learning(thread, STRETCH_MESSAGES)
@@ -121,6 +117,7 @@ class Jobs:
         """For `remembot stats`, where there is no job left to say so."""
         await self.write(UpdateOne({"_id": id_}, finished(failed=True), upsert=True))
 
+    @through_outages
     async def in_lane(self, lane: str) -> list[Job]:
         documents = sorted(await self._by_lane.many([lane]), key=lambda job: job.get("order", 0))
         return [read_job(document) for document in documents[:MAX_JOBS_AT_ONCE]]

@@ -21,6 +21,7 @@ from memory.database import Document, is_outage
 
 SWEEP_SECONDS = 1.0
 HAND_BACK_SECONDS = 1.0
+CANCEL_SECONDS = 0.25
 
 log = logging.getLogger(__name__)
 
@@ -54,12 +55,12 @@ class Worker:
         self._reservations = Reservations(jobs)
         jobs.listeners.append(self)
 
-    def reserve(self, lane: str, platform: str) -> Document:
+    def reserve(self, job: Job, platform: str) -> Document:
         """Only with space to spare. When it is busy, claims share their round trips anyway."""
         in_hand = len(self._lanes) + len(self._reservations)
         has_space = in_hand < min(self._max_lanes, self._max_lanes_per_room)
-        is_free = has_space and lane not in self._lanes and not self._stopping
-        return self._reservations.make() if is_free and platform in self._platforms else {}
+        is_free = has_space and job.lane not in self._lanes and not self._stopping
+        return self._reservations.make(job) if is_free and platform in self._platforms else {}
 
     def hear(self, lane: str, platform: str) -> None:
         if platform in self._platforms:
@@ -105,11 +106,14 @@ class Worker:
     async def _stop(self) -> None:
         """Let jobs finish for a moment, and hand the rest back."""
         self._stopping = True
+        cancelling = asyncio.create_task(self._reservations.cancel_all())
         if lanes := list(self._lanes.values()):
             _, unfinished = await asyncio.wait(lanes, timeout=self._grace_seconds)
             for lane in unfinished:
                 lane.cancel()
             await asyncio.wait(lanes)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(cancelling, CANCEL_SECONDS)
 
     async def _drain(self, lane: str) -> None:
         try:
@@ -147,7 +151,7 @@ class Worker:
 
     async def _claim(self, first: Job, followers: Sequence[Job]) -> Claim | None:
         if reserved := await self._reservations.take_up(first, followers):
-            return reserved
+            return reserved if reserved.is_fresh or await reserved.take() else None
         claim = Claim(self._jobs, first, followers)
         return claim if self._may_take(first) and await claim.take() else None
 

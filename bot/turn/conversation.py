@@ -1,10 +1,12 @@
 """Answering a message job: take in what was said, run the graph, and send the reply."""
 
 import asyncio
+import logging
 
 from adapters.outgoing import Reply
 from bot.caller import Caller
 from bot.models.failures import ModelError
+from bot.monitoring.metrics import ERRORS
 from bot.queue.claims import Claim
 from bot.queue.courier import Courier
 from bot.threads import config_for
@@ -12,6 +14,8 @@ from bot.turn.earlier import earlier_reply
 from bot.turn.piling import piled_up
 from bot.turn.said import Said, gather_said
 from bot.turn.state import Turn
+
+log = logging.getLogger(__name__)
 
 
 async def converse(caller: Caller, claim: Claim, courier: Courier) -> None:
@@ -25,19 +29,21 @@ async def converse(caller: Caller, claim: Claim, courier: Courier) -> None:
                 await services.graph.ainvoke({}, config, context=turn, durability="exit")
         except ModelError as failure:
             turn.reply = caller.reply(failure.notice)
-    # Shielded, so that a worker that loses its claim still takes back what was forgotten.
     chores = asyncio.shield(_do_chores(turn))
     try:
         if awaited:
-            await courier.send(turn.reply, resume=earlier is not None, beside=chores)
+            await courier.send(turn.reply, resume=earlier is not None)
     finally:
         await chores
 
 
 async def _do_chores(turn: Turn) -> None:
+    """Each waits out an outage. Any other fault is only logged, as a retry would send again."""
     chores = [chore() for chore in turn.chores]
     turn.chores.clear()  # They refer to the turn: see garbage.py.
-    await asyncio.gather(*chores)
+    for fault in filter(None, await asyncio.gather(*chores, return_exceptions=True)):
+        ERRORS.labels("job").inc()
+        log.error("A turn's chore failed", exc_info=fault, extra={"job": turn.claim.job.id})
 
 
 async def _take_in(turn: Turn) -> bool:

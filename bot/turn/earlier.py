@@ -31,8 +31,10 @@ async def _written(caller: Caller, job: Job, answer: Answer) -> list[Memory]:
     if caller.task.incognito:
         return await services.incognito.read(caller.person.id, caller.place.thread)
     stored = await services.memories.find({"_id": {"$in": [*answer.said, *answer.reply]}})
-    # The attempt may have died before it settled them, but not once it had recorded a part.
-    return stored if job.parts_sent else await services.memories.settle(stored)
+    if not job.parts_sent:  # The attempt may have died before it looked for tombstones.
+        return await services.memories.settle(stored)
+    await services.memories.announce(stored)
+    return stored
 
 
 async def discard_reply(memories: Memories, claim: Claim) -> None:

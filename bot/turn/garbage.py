@@ -23,7 +23,8 @@ class _Loop(AsyncPregelLoop):
             self._checkpointer_put_after_previous = None
 
 
-vars(langgraph.pregel.main)["AsyncPregelLoop"] = _Loop
+def mend_langgraph() -> None:
+    langgraph.pregel.main.AsyncPregelLoop = _Loop  # type: ignore[attr-defined]
 
 
 def collect_seldom() -> None:

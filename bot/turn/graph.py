@@ -5,6 +5,7 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.store.base import BaseStore
 
 from bot.threads import Graph
+from bot.turn.garbage import mend_langgraph
 from bot.turn.recall import recall
 from bot.turn.record import record
 from bot.turn.respond import respond, tools
@@ -12,6 +13,7 @@ from bot.turn.state import State, Turn
 
 
 def build_graph(saver: BaseCheckpointSaver[str] | None, store: BaseStore | None) -> Graph:
+    mend_langgraph()
     graph = StateGraph(State, context_schema=Turn)
     graph.add_node(recall)
     graph.add_node(respond)

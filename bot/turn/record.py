@@ -10,11 +10,10 @@ from adapters.outgoing import Reply
 from bot.caller import Caller
 from bot.monitoring.metrics import STAGE_SECONDS
 from bot.queue.claims import ClaimLostError
-from bot.queue.jobs import learning_scheduled
 from bot.queue.tasks import Answer
 from bot.texts import pattern
-from bot.turn.state import State, Turn
-from memory.checkpoints import Step
+from bot.turn.state import State, Step, Turn
+from memory.database import through_outages
 from memory.episodes import in_parts, wholes
 from memory.records import Kind, Memory, grounds_of, ids_of
 
@@ -43,7 +42,8 @@ async def record(state: State, runtime: Runtime[Turn]) -> State:
     if turn.caller.task.incognito:
         return {}
     if added:
-        turn.claim.sequels.append(learning_scheduled(turn.caller.place.thread, messages))
+        jobs, thread = turn.caller.services.jobs, turn.caller.place.thread
+        turn.chores.append(partial(jobs.schedule_learning, thread, messages))
     window = [id_ for message in state["material"].window for id_ in message.ids]
     return {"window": list(dict.fromkeys([*window, *added]))}
 
@@ -73,20 +73,26 @@ async def _store_under_claim(
 
 async def _to_store(state: State, turn: Turn, lines: Sequence[Memory], save_answer: Step) -> bool:
     services = turn.caller.services
-    putting = asyncio.create_task(services.memories.put(lines, state["vectors"]))
+
+    async def put_and_check() -> set[str]:
+        await services.memories.put(lines, state["vectors"])
+        return await through_outages(services.memories.forgotten)(grounds_of(lines))
+
+    # Side by side: should the process die here, the next attempt checks them before it sends.
+    storing = asyncio.create_task(put_and_check())
     try:
-        forgotten, _ = await asyncio.gather(
-            services.memories.forgotten(grounds_of(lines)), save_answer()
-        )
+        await save_answer()
     finally:
-        await putting
+        forgotten = await storing
     await turn.claim.confirm()  # If that took long, another worker has written its own reply.
-    turn.chores.append(partial(services.memories.settle, lines))
+    if forgotten:
+        return False
+    turn.chores.append(partial(services.memories.announce, lines))
     if exchange := state["exchange"]:
         turn.chores.append(
             partial(services.facts.note_use, state["prompt"].recalled, exchange[-1].text)
         )
-    return not forgotten
+    return True
 
 
 async def _take_back(caller: Caller, said: Sequence[Memory], reply: Sequence[Memory]) -> None:

@@ -415,10 +415,10 @@ async def test_a_stored_reply_is_checked_for_forgotten_text_before_a_retry_sends
     assert "It is Oxtavia" not in await bot.dump()
 
 
-async def test_a_reply_stored_just_behind_an_erasure_is_taken_back(bot, model, ana, monkeypatch):
+async def test_a_reply_that_an_erasure_overtook_is_written_again(bot, model, ana, monkeypatch):
     await ana.ask("my fern is Oxtavia")
     memories, (fern, _) = bot.services.memories, await bot.stored()
-    model.next("answer", "It is Oxtavia.")
+    model.next("answer", "It is Oxtavia.", "I do not know.")
 
     async def overtaken(*arguments):
         monkeypatch.undo()
@@ -428,8 +428,8 @@ async def test_a_reply_stored_just_behind_an_erasure_is_taken_back(bot, model, a
 
     await bot.idle()
     monkeypatch.setattr(memories, "put", overtaken)
-    await ana.ask("what is my fern called?")
-    await bot.idle()
+    assert (await ana.ask("what is my fern called?")).text == "I do not know."
+    assert [reply.text for reply in await bot.stored(Kind.REPLY)] == ["I do not know."]
     assert "Oxtavia" not in await bot.dump()
 
 

@@ -4,6 +4,7 @@ import asyncio
 import time
 
 import pytest
+from pymongo.errors import AutoReconnect
 
 from bot.queue.claims import Claim
 from bot.queue.jobs import NO_PLATFORM, Jobs
@@ -90,6 +91,38 @@ async def test_jobs_stored_at_once_or_twice_are_done_once_and_in_order(queue, hi
     await queue.add([job("a"), job("d")])
     await until(lambda: is_empty(queue))
     assert [job.id for job in performed] == list("abcd")
+
+
+async def test_a_failed_read_does_not_leave_a_job_reserved(queue, hire, performed, monkeypatch):
+    async def fail_once(_):
+        monkeypatch.undo()
+        raise AutoReconnect
+
+    monkeypatch.setattr(queue._by_lane, "many", fail_once)
+    hire()
+    await queue.add([job("a")])
+    await until(lambda: is_empty(queue), seconds=5)
+    assert len(performed) == 1
+
+
+async def test_a_reservation_that_has_aged_is_renewed(queue, hire, performed, monkeypatch):
+    monkeypatch.setattr("bot.queue.reservations.SAFE_SECONDS", 0)
+    take, taken = Claim.take, []
+    monkeypatch.setattr(Claim, "take", lambda claim: taken.append(claim.job.id) or take(claim))
+    hire()
+    await queue.add([job("a")])
+    await until(lambda: is_empty(queue), seconds=5)
+    assert taken == [job.id for job in performed] == ["a"]
+
+
+async def test_a_job_stored_as_the_worker_stops_is_free_for_another(queue, hire):
+    running = asyncio.create_task(hire().run())
+    await asyncio.sleep(0.05)
+    adding = asyncio.create_task(queue.add([job("a")]))
+    await asyncio.sleep(0)
+    running.cancel()
+    await asyncio.wait([running, adding])
+    assert [job.claim for job in await queue.in_lane("lane")] == [None]
 
 
 async def test_staggered_lanes_do_not_begin_together(queue, hire):

@@ -7,7 +7,7 @@ import pytest
 
 from bot.turn.state import Turn
 from memory.records import Kind
-from tests.fakes.model import call
+from tests.fakes.model import Respond, call
 from tests.harness import until
 
 
@@ -49,20 +49,30 @@ async def test_a_retry_makes_up_for_chores_that_were_cut_off(bot, model, ana, mo
     assert "my fern is Oxtavia" in model.prompt
 
 
-async def test_no_part_is_recorded_as_sent_before_the_chores_are_done(bot, model, ana, monkeypatch):
-    settle, may_settle = bot.services.memories.settle, asyncio.Event()
+async def test_a_chore_that_fails_repeats_no_reply_and_stops_no_other(bot, model, ana, monkeypatch):
+    async def broken(_):
+        raise RuntimeError
 
-    async def slowly(lines):
-        await may_settle.wait()
-        return await settle(lines)
+    monkeypatch.setattr(bot.services.usage, "_write", broken)
+    for text in ("my fern is Oxtavia", "and my bike?"):
+        await ana.ask(text)
+    await bot.idle()
+    assert ana.chat.bot_texts == ["Noted."] * 2
+    assert model.asked()[-1].messages[1]["content"] == "my fern is Oxtavia"
 
-    monkeypatch.setattr(bot.services.memories, "settle", slowly)
-    model.next("answer", "\n\n".join(f"Part {n}. {'word ' * 700}end." for n in (1, 2)))
-    await ana.ask("write an essay")
-    await asyncio.sleep(0.1)
-    assert (await bot.database.jobs.find_one({"lane": ana.key}))["parts_sent"] == 0
-    may_settle.set()
-    assert (await ana.chat.next_message()).text.startswith("Part 2")
+
+async def test_tokens_are_counted_though_a_turn_never_ends(bot, model, ana):
+    model.next("answer", call("search_memory", words="fern"), Respond([asyncio.Event()]))
+    ana.say("what is my fern called?")
+    await until(lambda: bot.database.usage.find_one({"purpose": "answer"}), seconds=5)
+    assert ana.chat.bot_texts == []
+
+
+async def test_what_is_said_is_learnt_though_its_reply_has_to_wait(bot, telegram, ana):
+    telegram.fail("sendMessage", 500, chat=ana.chat, times=None)
+    ana.say("my fern is Oxtavia")
+    await until(lambda: bot.database.jobs.find_one({"setbacks": 1}))
+    assert await bot.database.jobs.find_one({"_id": f"learn/{ana.key}"})
 
 
 async def test_a_reply_stored_after_its_claim_was_lost_is_taken_back(bot, model, ana, monkeypatch):

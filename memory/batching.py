@@ -9,13 +9,13 @@ from itertools import chain
 from typing import Any, Generic, TypeVar
 
 from bson.errors import BSONError
-from pymongo import DeleteMany, DeleteOne, UpdateMany, UpdateOne
+from pymongo import DeleteMany, DeleteOne, InsertOne, UpdateMany, UpdateOne
 from pymongo.errors import BulkWriteError
 
 from memory.database import Collection, Document
 from memory.detached import detached
 
-Write = UpdateOne | UpdateMany | DeleteOne | DeleteMany
+Write = InsertOne[Document] | UpdateOne | UpdateMany | DeleteOne | DeleteMany
 
 Request = TypeVar("Request")
 Result = TypeVar("Result")
@@ -24,6 +24,7 @@ DUPLICATE_KEY = 11000
 UNSTORABLE = (BSONError, OverflowError, UnicodeEncodeError)
 """What the driver raises for a value that BSON cannot hold."""
 MAX_KEYS_PER_QUERY = 5000  # Few enough to encode without holding up the event loop.
+_FEW = 4
 
 
 class Batcher(Generic[Request, Result]):
@@ -94,6 +95,18 @@ class Reader:
         return [[doc for key in request for doc in found.get(key, ())] for request in requests]
 
 
+def unless_present(documents: Sequence[Document], key: Sequence[str] = ("_id",)) -> list[Write]:
+    """Inserts are quicker than upserts, but each duplicate among them costs a round trip."""
+    if len(documents) <= _FEW:
+        return list(map(InsertOne, documents))
+    return [
+        UpdateOne(
+            {field: document[field] for field in key}, {"$setOnInsert": document}, upsert=True
+        )
+        for document in documents
+    ]
+
+
 class Writer:
     """Applies writes in the order they were asked for. A bad one fails only its own caller."""
 
@@ -104,7 +117,7 @@ class Writer:
     async def __call__(self, *writes: Write) -> bool:
         """True if every write certainly found its document; on False, read to learn more.
 
-        An upsert that a unique index refuses is skipped: what it would store is already there.
+        An insert that a unique index refuses is skipped: what it would store is already there.
         """
         return await self._batcher(writes) if writes else True
 
@@ -120,7 +133,7 @@ class Writer:
     async def _together(self, requests: list[Sequence[Write]]) -> list[bool | Exception]:
         results: list[bool | Exception] = [False] * len(requests)
         left = [(caller, write) for caller, writes in enumerate(requests) for write in writes]
-        countable = all(isinstance(write, UpdateOne | DeleteOne) for _, write in left)
+        countable = not any(isinstance(write, UpdateMany | DeleteMany) for _, write in left)
         while left:
             try:
                 result = await self._collection.bulk_write([write for _, write in left])
@@ -134,6 +147,7 @@ class Writer:
                     results[culprit] = error
                     left = [(caller, write) for caller, write in left if caller != culprit]
             else:
-                found = result.matched_count + result.upserted_count + result.deleted_count
+                found = result.matched_count + result.deleted_count
+                found += result.inserted_count + result.upserted_count
                 return [True] * len(requests) if countable and found == len(left) else results
         return results

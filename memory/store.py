@@ -21,7 +21,7 @@ from langgraph.store.base import (
 )
 from pymongo import DeleteMany, IndexModel, UpdateMany, UpdateOne
 
-from memory.batching import MAX_KEYS_PER_QUERY, Reader, Writer
+from memory.batching import MAX_KEYS_PER_QUERY, Reader, Writer, unless_present
 from memory.database import Database, Document
 from memory.embedding.vectors import Embedder, Vector, cosine, pack, unpack
 from memory.records import Namespace, item_id
@@ -32,6 +32,8 @@ AWAITING_VECTOR = ""
 
 LINKS = ("value.cites", "value.saw", "value.recalled", "value.concerns")
 """The fields by which a memory names those that it was made from."""
+
+_KEY = ("_id", "owner")  # A sharded cluster wants its shard key in an upsert's filter.
 
 FILTER_OPERATORS = {"$eq", "$ne", "$gt", "$gte", "$lt", "$lte"}
 
@@ -75,22 +77,18 @@ class MongoStore(BaseStore):
     ) -> None:
         """Store items with the vectors at hand. The caller must `note` them."""
         now = datetime.now(UTC)
-        writes = []
-        for put, vector in puts:
-            fixed = _place(put.namespace, put.key) | {"created_at": now}
-            # A sharded cluster wants its shard key in an upsert's filter.
-            target = {"_id": fixed.pop("_id"), "owner": fixed.pop("owner")}
-            content: Document = {"value": put.value, "updated_at": now}
-            if put.index is not False:
-                content["model"] = AWAITING_VECTOR if vector is None else self.embedder.name
-            if vector is not None:
-                content["vector"] = pack(vector)
-            update = {"$setOnInsert": fixed | content}
-            if overwrite:
-                stale = {field: "" for field in ("model", "vector") if field not in content}
-                update = {"$setOnInsert": fixed, "$set": content, "$unset": stale}
-            writes.append(UpdateOne(target, update, upsert=True))
+        documents = [self._document(put, vector, now) for put, vector in puts]
+        writes = map(_overwriting, documents) if overwrite else unless_present(documents, _KEY)
         await self._write(*writes)
+
+    def _document(self, put: PutOp, vector: Vector | None, now: datetime) -> Document:
+        document = _place(put.namespace, put.key)
+        document |= {"value": put.value, "created_at": now, "updated_at": now}
+        if put.index is not False:
+            document["model"] = AWAITING_VECTOR if vector is None else self.embedder.name
+        if vector is not None:
+            document["vector"] = pack(vector)
+        return document
 
     async def update(self, documents: Sequence[Document], change: Document) -> None:
         """Change documents that still exist. Each needs `_id` and `shelves`."""
@@ -200,6 +198,13 @@ def _place(namespace: Namespace, key: str) -> Document:
         "audience": audience,
         "shelves": list(dict.fromkeys((owner, audience))),
     }
+
+
+def _overwriting(document: Document) -> UpdateOne:
+    stale = {field: "" for field in ("model", "vector") if field not in document}
+    first_time = {"created_at": document.pop("created_at")}
+    update = {"$setOnInsert": first_time, "$set": document, "$unset": stale}
+    return UpdateOne({field: document.pop(field) for field in _KEY}, update, upsert=True)
 
 
 def _by_id(documents: Sequence[Document]) -> list[Document]:

@@ -11,7 +11,7 @@ from pymongo.read_concern import ReadConcern
 
 from bot.queue.encoding import read_job, storable
 from bot.queue.tasks import Job, Learn, Notify
-from memory.batching import Reader, Writer
+from memory.batching import Reader, Writer, unless_present
 from memory.database import Database, Document, through_outages
 from memory.learning.learner import STRETCH_MESSAGES
 
@@ -79,7 +79,7 @@ class Jobs:
     @through_outages
     async def add(self, jobs: Sequence[Job]) -> None:
         """In order. One whose id is already known is dropped."""
-        writes, lanes = [], dict[str, str]()
+        documents, lanes = [], dict[str, str]()
         for job in jobs:
             # Spaced out, so that a reply and attachments fit between two messages.
             self._last_order = max(time.time_ns() // 1000 * 1000, self._last_order + 1000)
@@ -91,8 +91,8 @@ class Jobs:
                 lanes[job.lane] = platform
                 for listener in self.listeners:
                     fields |= listener.reserve(job, platform)
-            writes.append(UpdateOne({"_id": job.id}, {"$setOnInsert": fields}, upsert=True))
-        await self.write(*writes)
+            documents.append({"_id": job.id} | fields)
+        await self.write(*unless_present(documents))
         for lane, platform in lanes.items():
             self._announce(lane, platform)
 

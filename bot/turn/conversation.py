@@ -29,6 +29,8 @@ async def converse(caller: Caller, claim: Claim, courier: Courier) -> None:
                 await services.graph.ainvoke({}, config, context=turn, durability="exit")
         except ModelError as failure:
             turn.reply = caller.reply(failure.notice)
+    if turn.storing:
+        await turn.storing
     chores = asyncio.shield(_do_chores(turn))
     try:
         if awaited:

@@ -27,6 +27,7 @@ def reply_id(job: str) -> str:
 
 
 async def record(state: State, runtime: Runtime[Turn]) -> State:
+    """It returns while the lines are still being stored, so the graph ends meanwhile."""
     turn = runtime.context
     turn.courier.stop_signs()
     if earlier := turn.claim.job.answer:
@@ -38,7 +39,7 @@ async def record(state: State, runtime: Runtime[Turn]) -> State:
         if added := ids_of([*said, *reply]):
             await turn.claim.confirm()
             # Cut off halfway, it would leave a reply that no claim stands behind.
-            await asyncio.shield(_store_under_claim(state, turn, said, reply))
+            turn.storing = asyncio.shield(_store_under_claim(state, turn, said, reply))
     if turn.caller.task.incognito:
         return {}
     if added:

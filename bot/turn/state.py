@@ -40,6 +40,8 @@ class Turn:
     """Fixed lines that follow the answer, such as the time that a reminder was set for."""
     reply: Reply | None = None
     """Set before `record`, it stands in for an answer, and stays out of history."""
+    storing: Awaitable[None] | None = None
+    """Begun by `record`. Nothing may be sent until it has ended well."""
     chores: list[Step] = field(default_factory=list)
     """Done while the reply is on its way. The job waits for them, and a retry makes them up."""
 

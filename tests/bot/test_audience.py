@@ -41,6 +41,7 @@ async def test_a_room_has_only_its_own_history(bot, model, club, ana):
         await ana.ask(text)
     await ana.ask("go on", club, mention=True, topic=7)
     assert "Marlowick" not in model.prompt
+    await bot.idle()
     assert await bot.database.checkpoints.distinct("thread_id") == [f"{club.key}:7", ana.key]
 
 

@@ -4,7 +4,7 @@ import pytest
 from pymongo import UpdateOne
 from pymongo.errors import BulkWriteError
 
-from memory.batching import UNSTORABLE, Batcher, Reader, Writer
+from memory.batching import UNSTORABLE, Batcher, Reader, Writer, unless_present
 
 
 def count(id_, by=1):
@@ -71,3 +71,14 @@ async def test_a_bad_write_fails_only_its_own_caller(database, bad):
     assert isinstance(failure, (BulkWriteError, *UNSTORABLE))
     assert {type(before), type(after)} == {bool}
     assert await counts(database.things) == {"a": 1, "d": 1}
+
+
+@pytest.mark.parametrize("size", [3, 300])
+async def test_what_is_present_is_kept_in_a_few_round_trips(database, size, monkeypatch):
+    things, trips = database.things, []
+    write, bulk_write = Writer(things), things.bulk_write
+    await write(*unless_present([{"_id": n, "count": 1} for n in range(size)]))
+    monkeypatch.setattr(things, "bulk_write", lambda writes: trips.append(1) or bulk_write(writes))
+    await write(*unless_present([{"_id": n, "count": 2} for n in range(size + 1)]))
+    assert await counts(things) == dict.fromkeys(range(size), 1) | {size: 2}
+    assert len(trips) < 5

@@ -333,6 +333,7 @@ async def test_a_reply_that_repeats_a_quote_can_be_forgotten_by_its_author(
         await bao.ask(
             "in French?", club, mention=True, reply_to=ana.say("our word is Snorrel", club)
         )
+        await bot.idle()
         assert counts(await forget(ana, what))["replies"] >= 1
         assert "Snorrel" not in await bot.dump()
 

@@ -144,6 +144,7 @@ async def test_an_endpoint_that_cannot_stream_or_count(bot, model, ana):
     model.streams = model.reports_usage = False
     assert [(await ana.ask(text)).text for text in ("hi", "hi again")] == ["Noted.", "Noted."]
     assert "stream_options" not in model.asked()[-1].body
+    await bot.idle()
     assert (await bot.services.usage.spent_today(ana.key))[0] > 200
 
 
@@ -199,6 +200,7 @@ async def test_simple_turns_go_to_the_light_model(stopped_bot, model, ana):
 
 async def test_a_persons_budget_counts_learning_and_holds_across_processes(bot, model, ana, bao):
     await ana.ask("my fern is Oxtavia")
+    await bot.idle()
     answered, _ = await bot.services.usage.spent_today(ana.key)
     await bot.learn()
     await bot.restart(tokens_per_day=answered + 1)
@@ -214,6 +216,7 @@ async def test_a_persons_budget_counts_learning_and_holds_across_processes(bot, 
 
 async def test_the_whole_bots_cap_keeps_a_share_for_its_owner(bot, model, ana, bao):
     await bao.ask("hello")
+    await bot.idle()
     _, spent = await bot.services.usage.spent_today(bao.key)
     await bot.restart(owners=ana.key, bot_tokens_per_day=spent + 1)
     assert "I have used today's" in (await bao.ask("hello")).text

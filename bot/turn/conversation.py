@@ -9,6 +9,7 @@ from bot.models.failures import ModelError
 from bot.monitoring.metrics import ERRORS
 from bot.queue.claims import Claim
 from bot.queue.courier import Courier
+from bot.queue.tasks import EVERY_PART
 from bot.threads import config_for
 from bot.turn.earlier import earlier_reply
 from bot.turn.piling import piled_up
@@ -35,6 +36,8 @@ async def converse(caller: Caller, claim: Claim, courier: Courier) -> None:
     try:
         if awaited:
             await courier.send(turn.reply, resume=earlier is not None)
+            if not chores.done():  # Or a crash while the job waits for them would repeat the reply.
+                await claim.save(parts_sent=EVERY_PART)
     finally:
         await chores
 

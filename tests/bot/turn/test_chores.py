@@ -31,15 +31,18 @@ async def test_a_turn_is_freed_as_it_ends(bot, model, ana, no_collections):
     await until(lambda: not any(map(is_ours, gc.get_objects())), seconds=5, pause=0.2)
 
 
-async def test_a_retry_makes_up_for_chores_that_were_cut_off(bot, model, ana, monkeypatch):
+async def test_a_retry_makes_up_for_chores_that_were_cut_off_and_sends_nothing(
+    bot, model, ana, monkeypatch
+):
     async def die(_):
         monkeypatch.undo()
+        await until(lambda: bot.database.jobs.find_one({"parts_sent": {"$gt": 0}}))
         raise RuntimeError
 
     monkeypatch.setattr("bot.turn.conversation._do_chores", die)
     await ana.ask("my fern is Oxtavia")
     await bot.idle()
-    assert (len(model.asked()), (await ana.chat.next_message()).text) == (1, "Noted.")
+    assert (len(model.asked()), ana.chat.bot_texts) == (1, ["Noted."])
     assert (await bot.database.jobs.find_one({"_id": f"learn/{ana.key}"}))["waiting"] == 2
 
     await ana.ask("and my bike?")

@@ -5,7 +5,7 @@ import os
 import re
 import sys
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from bot import app
@@ -95,7 +95,9 @@ class Bot:
         await until(self._has_no_due_job, seconds)
 
     async def _has_no_due_job(self):
-        due = await self.database.jobs.find({"due": {"$lte": datetime.now(UTC)}}).to_list()
+        # A turn may make its learning due, and end, while this query is on its way.
+        soon = datetime.now(UTC) + timedelta(seconds=1)
+        due = await self.database.jobs.find({"due": {"$lte": soon}}).to_list()
         learning = [job["lane"] for job in due if job["platform"] == NO_PLATFORM]
         for lane in learning if self.copies else ():
             self.services.jobs._announce(lane, NO_PLATFORM)  # Sooner than the next sweep.

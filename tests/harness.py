@@ -157,11 +157,11 @@ class Bot:
         return inherited | given | {"PYTHONPATH": str(ROOT)}
 
     @asynccontextmanager
-    async def process(self, folder, *arguments, **settings):
+    async def process(self, folder, *arguments, module="bot", **settings):
         """The real command as a process. Its standard error goes to `folder`/log."""
         with (folder / "log").open("ab") as log:
             process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-m", "bot", *arguments),
+                *(sys.executable, "-m", module, *arguments),
                 env=self.environment(**settings),
                 cwd=folder,
                 stdin=asyncio.subprocess.PIPE,

@@ -4,7 +4,7 @@ import asyncio
 import os
 import sys
 import tempfile
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 from benchmarks.speed.probe import beat
@@ -17,24 +17,12 @@ BEATS = "beats"
 @asynccontextmanager
 async def _probed(bot, folder, *arguments):
     """The real command as a process, with the probe writing to `folder`."""
-    with (folder / "log").open("w") as log:
-        child = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-m", "benchmarks.speed.probe", BEATS, *arguments),
-            env=bot.environment(),
-            cwd=folder,
-            stdin=asyncio.subprocess.PIPE,
-            stdout=asyncio.subprocess.PIPE,
-            stderr=log,
-        )
-    try:
-        yield child
-    except Exception:
-        print((folder / "log").read_text()[-3000:], file=sys.stderr)
-        raise
-    finally:
-        with suppress(ProcessLookupError):
-            child.kill()
-        await child.wait()
+    async with bot.process(folder, BEATS, *arguments, module="benchmarks.speed.probe") as child:
+        try:
+            yield child
+        except Exception:
+            print((folder / "log").read_text()[-3000:], file=sys.stderr)
+            raise
 
 
 class Telegram:

@@ -24,7 +24,7 @@ OPTIONS = (
     "--dbpath=data",
     f"--bind_ip=./{SOCKET_NAME}",  # A path in place of an address: no TCP listener.
     "--nounixsocket",  # No second socket in /tmp.
-    "--wiredTigerCacheSizeGB=0.25",
+    "--wiredTigerCacheSizePct=0.05",  # Of the machine's memory, and at least 256 MB.
     "--quiet",
     "--slowOpSampleRate=0",  # Slow commands are logged whole, text included.
     "--setParameter=diagnosticDataCollectionEnabled=false",

@@ -18,15 +18,13 @@ async def export(caller: Caller, _: str) -> Reply:
     services, person = caller.services, caller.person
     await learning.catch_up(services, person.accounts)
     schedules = {r.id: r.schedule for r in await services.reminders.of(person.accounts)}
-    entries = [
-        write_entry(memory, schedules.get(memory.id))
+    pages = (
+        [write_entry(m, schedules.get(m.id)) for m in page if caller.own_scope.admits(m)]
         async for page in services.memories.pages({"shelves": {"$in": person.accounts}})
-        for memory in page
-        if caller.own_scope.admits(memory)
-    ]
+    )
     settings = {"language": person.language, "incognito": person.incognito}
-    file = await asyncio.to_thread(archive.pack, person.accounts, settings, entries)
-    return Reply(caller.texts("transfer.exported", count=len(entries)), file=file)
+    file, count = await archive.pack(person.accounts, settings, pages)
+    return Reply(caller.texts("transfer.exported", count=count), file=file)
 
 
 async def import_(caller: Caller, pasted: str) -> Reply:

@@ -1,10 +1,13 @@
 """An export: readable JSON, one entry a line, zipped when it is too large to send as it is."""
 
+import asyncio
 import io
 import json
+import time
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import AsyncIterable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import IO, Any
@@ -20,10 +23,39 @@ MAX_UNZIPPED_MEGABYTES = 100
 
 _MAX_HEADING_BYTES = 4096
 _BEFORE_ENTRIES = b',\n  "memories": [\n    '
+_BETWEEN_ENTRIES = b",\n    "
 _AFTER_ENTRIES = b"\n  ]\n}\n"
 
 
-def pack(accounts: Iterable[str], settings: Mapping[str, object], entries: Iterable[bytes]) -> File:
+async def pack(
+    accounts: Iterable[str], settings: Mapping[str, object], pages: AsyncIterable[Sequence[bytes]]
+) -> tuple[File, int]:
+    """The export, and its number of entries. Each page is zipped while the next is being read."""
+    packed, count = io.BytesIO(), 0
+    member = zipfile.ZipInfo(NAME, time.localtime()[:6])
+    member.compress_type = zipfile.ZIP_DEFLATED
+    with (
+        zipfile.ZipFile(packed, "w") as archive,
+        archive.open(member, "w") as file,
+        ThreadPoolExecutor(1, "zip") as zipper,
+    ):
+
+        def write(piece: bytes) -> asyncio.Future[int]:
+            return asyncio.wrap_future(zipper.submit(lambda: file.write(piece)))
+
+        writing = write(_heading(accounts, settings) + _BEFORE_ENTRIES)
+        async for entries in pages:
+            await writing
+            writing = write(_BETWEEN_ENTRIES.join([b"", *entries] if count else entries))
+            count += len(entries)
+        await writing
+        await write(_AFTER_ENTRIES)
+    if member.file_size > ZIP_ABOVE_BYTES:
+        return File(NAME.replace(".json", ".zip"), packed.getvalue()), count
+    return File(NAME, await asyncio.to_thread(zipfile.Path(packed, NAME).read_bytes)), count
+
+
+def _heading(accounts: Iterable[str], settings: Mapping[str, object]) -> bytes:
     heading = {
         "format": FORMAT,
         "version": VERSION,
@@ -31,14 +63,7 @@ def pack(accounts: Iterable[str], settings: Mapping[str, object], entries: Itera
         "accounts": list(accounts),
         "settings": settings,
     }
-    opening = json.dumps(heading, indent=2).removesuffix("\n}").encode()
-    content = b"".join([opening, _BEFORE_ENTRIES, b",\n    ".join(entries), _AFTER_ENTRIES])
-    if len(content) <= ZIP_ABOVE_BYTES:
-        return File(NAME, content)
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr(NAME, content)
-    return File(NAME.replace(".json", ".zip"), packed.getvalue())
+    return json.dumps(heading, indent=2).removesuffix("\n}").encode()
 
 
 def unpack(file: IO[bytes]) -> tuple[dict[str, Any], Iterator[bytes]]:

@@ -1,3 +1,4 @@
+import asyncio
 import gc
 import io
 import json
@@ -113,8 +114,15 @@ GOOD = {"kind": "fact", "at": "2026-01-01T00:00:00Z", "text": "likes tea"}
 
 
 def as_written(*entries):
-    lines = [json.dumps(entry, ensure_ascii=False).encode() for entry in entries]
-    return archive.pack(["telegram:1"], {"language": "vi"}, lines).content
+    async def pages():  # Of one entry each, among empty ones.
+        for entry in entries:
+            yield []
+            yield [json.dumps(entry, ensure_ascii=False).encode()]
+        yield []
+
+    file, count = asyncio.run(archive.pack(["telegram:1"], {"language": "vi"}, pages()))
+    assert count == len(entries)
+    return file.content
 
 
 def zipped(content, name=archive.NAME):

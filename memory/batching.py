@@ -24,7 +24,6 @@ DUPLICATE_KEY = 11000
 UNSTORABLE = (BSONError, OverflowError, UnicodeEncodeError)
 """What the driver raises for a value that BSON cannot hold."""
 MAX_KEYS_PER_QUERY = 5000  # Few enough to encode without holding up the event loop.
-_FEW = 4
 
 
 class Batcher(Generic[Request, Result]):
@@ -95,23 +94,13 @@ class Reader:
         return [[doc for key in request for doc in found.get(key, ())] for request in requests]
 
 
-def unless_present(documents: Sequence[Document], key: Sequence[str] = ("_id",)) -> list[Write]:
-    """Inserts are quicker than upserts, but each duplicate among them costs a round trip."""
-    if len(documents) <= _FEW:
-        return list(map(InsertOne, documents))
-    return [
-        UpdateOne(
-            {field: document[field] for field in key}, {"$setOnInsert": document}, upsert=True
-        )
-        for document in documents
-    ]
-
-
 class Writer:
     """Applies writes in the order they were asked for. A bad one fails only its own caller."""
 
-    def __init__(self, collection: Collection) -> None:
+    def __init__(self, collection: Collection, *, ordered: bool = True) -> None:
+        """In order, each duplicate insert costs a round trip. Without, none does."""
         self._collection = collection
+        self._ordered = ordered
         self._batcher = Batcher(self._serve)
 
     async def __call__(self, *writes: Write) -> bool:
@@ -136,16 +125,17 @@ class Writer:
         countable = not any(isinstance(write, UpdateMany | DeleteMany) for _, write in left)
         while left:
             try:
-                result = await self._collection.bulk_write([write for _, write in left])
+                result = await self._collection.bulk_write([w for _, w in left], self._ordered)
             except BulkWriteError as error:
                 if error.details["writeConcernErrors"]:
                     raise
-                failure = error.details["writeErrors"][0]
-                (culprit, _), *left = left[failure["index"] :]
+                failures = error.details["writeErrors"]
+                for failure in failures:
+                    if failure["code"] != DUPLICATE_KEY:
+                        results[left[failure["index"]][0]] = error
+                untried = left[failures[0]["index"] + 1 :] if self._ordered else []
+                left = [(caller, write) for caller, write in untried if results[caller] is False]
                 countable = False
-                if failure["code"] != DUPLICATE_KEY:
-                    results[culprit] = error
-                    left = [(caller, write) for caller, write in left if caller != culprit]
             else:
                 found = result.matched_count + result.deleted_count
                 found += result.inserted_count + result.upserted_count

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 
 from langgraph.store.base import PutOp
-from pymongo import UpdateOne
+from pymongo import InsertOne, UpdateMany
 
 from memory.batching import Reader, Writer
 from memory.database import Document, through_outages
@@ -28,7 +28,7 @@ class Memories:
         self._read = Reader(store.collection, projection=_BRIEFLY)
         self._tombstones = store.collection.database["tombstones"]
         self._read_tombstones = Reader(self._tombstones, projection={"_id": True})
-        self._write_tombstones = Writer(self._tombstones)
+        self._write_tombstones = Writer(self._tombstones, ordered=False)
 
     async def create_indexes(self) -> None:
         await self.store.create_indexes()
@@ -126,8 +126,9 @@ class Memories:
     async def lay_tombstones(self, ids: Iterable[str]) -> None:
         """Writers look for the tombstone. Readers see a mark on the memory, and so need not."""
         ids = list(ids)
-        expiry = {"$set": {"expires": datetime.now(UTC) + TOMBSTONE_LIFE}}
-        await self._write_tombstones(*(UpdateOne({"_id": i}, expiry, upsert=True) for i in ids))
+        expiry = {"expires": datetime.now(UTC) + TOMBSTONE_LIFE}
+        if not await self._write_tombstones(*(InsertOne({"_id": id_} | expiry) for id_ in ids)):
+            await self._write_tombstones(UpdateMany({"_id": {"$in": ids}}, {"$set": expiry}))
         await self.store.mark(ids, {"$set": {"forgotten": True}})
 
 

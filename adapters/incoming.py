@@ -66,14 +66,11 @@ class Address(Data):
     handle: dict[str, str | int | bool] = Field(default_factory=dict, repr=False)
     """The adapter's own note of what is being answered. Without it, a reply is simply posted."""
     occasion: str | None = None
-    """Names a message that answers no event, so that a platform can tell a retry from the next."""
+    """The same on each try to send one thing, so that a platform can tell a retry from the next."""
 
     @property
     def platform(self) -> str:
         return platform_of(self.user)
-
-    def on(self, occasion: str) -> Self:
-        return self.model_copy(update={"occasion": occasion})
 
 
 class Attachment(Data):

@@ -70,6 +70,7 @@ async def perform(services: Services, claim: Claim) -> None:
 
 
 def _courier(services: Services, claim: Claim, address: Address) -> Courier:
+    address = address.model_copy(update={"occasion": claim.job.id})
     return Courier(claim, services.platforms[address.platform].outlet(address))
 
 

@@ -47,7 +47,7 @@ async def press(caller: Caller, words: list[str]) -> Reply:
         raise RefusalError("link.bad_code")
     if platform := services.platforms.get(platform_of(issuer)):
         id_ = f"link:{caller.event.id}"
-        address = platform.private_address(UserId(issuer)).on(id_)
+        address = platform.private_address(UserId(issuer))
         notice = Notify(address=address, key="link.done", values={"account": user})
         await services.jobs.add([Job(id=id_, lane=f"notice/{issuer}", task=notice)])
     return replace(caller.reply("link.done", account=issuer), replaces=True)

@@ -17,6 +17,6 @@ async def tell_owners(
     for owner in await access.owners():
         if platform := platforms.get(platform_of(owner)):
             id_ = f"alert:{item_id((owner,), cause)}"
-            address = platform.private_address(UserId(owner)).on(id_)
+            address = platform.private_address(UserId(owner))
             alert = Notify(address=address, key="access.alert", values={"cause": cause})
             await jobs.add([Job(id=id_, lane=f"notice/{owner}", task=alert)])

@@ -56,7 +56,7 @@ class Reminders:
             reminder = Reminder.model_validate(document)
             lane = f"remind:{reminder.id}"
             id_ = f"{lane}:{reminder.due.isoformat()}"
-            task = Remind(address=reminder.address.on(id_), reminder=reminder.id, due=reminder.due)
+            task = Remind(address=reminder.address, reminder=reminder.id, due=reminder.due)
             await jobs.add([Job(id=id_, lane=lane, task=task)])
             occasion = {"_id": reminder.id, "due": reminder.due}
             await self._reminders.update_one(occasion, {"$set": {"queued": True}})

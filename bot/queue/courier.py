@@ -15,6 +15,7 @@ from bot.queue.claims import Claim, ClaimLostError
 TYPING_AFTER_SECONDS = 0.5
 DRAFT_AFTER_SECONDS = 0.05
 """An answer that is complete this soon after its first word is sent as just one message."""
+_EVERY_PART = 1_000_000
 
 log = logging.getLogger(__name__)
 
@@ -103,6 +104,10 @@ class Courier:
         with STAGE_SECONDS.labels("send").time():
             async for parts_sent in self._outlet.send(reply, skip=skip, draft=self._job.draft):
                 await self._claim.save(parts_sent=parts_sent)
+
+    async def note_all_sent(self) -> None:
+        """For a job that does not end at once: a retry then has nothing left to send."""
+        await self._claim.save(parts_sent=_EVERY_PART)
 
 
 async def _within(event: asyncio.Event, seconds: float | None) -> bool:

@@ -6,9 +6,6 @@ from pydantic import AwareDatetime, BaseModel, Field
 
 from adapters.incoming import Address, Incoming
 
-EVERY_PART = 1_000_000
-"""As `parts_sent`: the whole reply is out."""
-
 
 class Handle(BaseModel):
     """Something that a person did."""

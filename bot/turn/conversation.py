@@ -9,9 +9,9 @@ from bot.models.failures import ModelError
 from bot.monitoring.metrics import ERRORS
 from bot.queue.claims import Claim
 from bot.queue.courier import Courier
-from bot.queue.tasks import EVERY_PART
 from bot.threads import config_for
 from bot.turn.earlier import earlier_reply
+from bot.turn.graph import BEGIN
 from bot.turn.piling import piled_up
 from bot.turn.said import Said, gather_said
 from bot.turn.state import Turn
@@ -27,7 +27,7 @@ async def converse(caller: Caller, claim: Claim, courier: Courier) -> None:
         earlier = turn.reply = await earlier_reply(caller, claim)
         try:
             if earlier or await _take_in(turn):
-                await services.graph.ainvoke({}, config, context=turn, durability="exit")
+                await services.graph.ainvoke(BEGIN, config, context=turn, durability="exit")
         except ModelError as failure:
             turn.reply = caller.reply(failure.notice)
     if turn.storing:
@@ -37,7 +37,7 @@ async def converse(caller: Caller, claim: Claim, courier: Courier) -> None:
         if awaited:
             await courier.send(turn.reply, resume=earlier is not None)
             if not chores.done():  # Or a crash while the job waits for them would repeat the reply.
-                await claim.save(parts_sent=EVERY_PART)
+                await courier.note_all_sent()
     finally:
         await chores
 

@@ -3,6 +3,7 @@
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.graph import END, START, StateGraph
 from langgraph.store.base import BaseStore
+from langgraph.types import Command
 
 from bot.threads import Graph
 from bot.turn.garbage import mend_langgraph
@@ -10,6 +11,9 @@ from bot.turn.recall import recall
 from bot.turn.record import record
 from bot.turn.respond import respond, tools
 from bot.turn.state import State, Turn
+
+BEGIN: Command[str] = Command(goto="recall")
+"""A turn has no input but its context, and so spares LangGraph the step that would take one in."""
 
 
 def build_graph(saver: BaseCheckpointSaver[str] | None, store: BaseStore | None) -> Graph:

@@ -1,5 +1,8 @@
 import asyncio
+from contextlib import nullcontext
+from unittest.mock import Mock
 
+from bot.monitoring.metrics import STAGE_SECONDS
 from memory.language.tokens import count_tokens
 from memory.records import Kind
 from tests.fakes.model import Fail, Respond
@@ -18,6 +21,30 @@ async def test_it_still_knows_after_new_and_a_restart(bot, model, ana, bao):
     assert len(model.asked()[-1].messages) == 2, "it is recalled, not in the window"
     await bao.ask("Tôi là ai nhỉ?")
     assert "Linh" not in model.prompt
+
+
+async def test_each_step_runs_once_whatever_came_before(bot, model, ana, monkeypatch):
+    """A turn enters the graph as a resumed run does, so the checkpoint may hold no step to take."""
+    steps, whole = [], ["recall", "respond", "record"]
+    monkeypatch.setattr(
+        STAGE_SECONDS, "labels", lambda step: steps.append(step) or Mock(time=nullcontext)
+    )
+
+    async def turn():
+        steps.clear()
+        await ana.ask("my fern is Oxtavia")
+        await bot.idle()
+        return [step for step in steps if step in whole]
+
+    assert [await turn(), await turn()] == [whole, whole]
+    await ana.ask("/new")
+    assert await turn() == whole
+    model.next("answer", Fail(400))
+    await turn()
+    assert await turn() == whole
+    with monkeypatch.context() as once:
+        once.setattr("bot.turn.respond.build_prompt", lambda *_: once.undo() or 1 / 0)
+        assert await turn() == ["recall", "respond", *whole]
 
 
 async def test_each_text_is_stored_once(bot, model, ana):

@@ -28,6 +28,8 @@ from bot.services import Services
 from bot.turn.piling import MAX_TURN_CHARACTERS
 from memory.database import through_outages
 
+_STEPS_TO_A_LANES_QUERY = 2  # Of the event loop: the lane's task, then its batch's.
+
 
 @dataclass(frozen=True)
 class _Arrival:
@@ -52,6 +54,9 @@ class Intake:
                 await self._accept_run(run)
                 run = []
         await self._accept_run(run)
+        # So the lanes send their first query before the adapter acknowledges, which can wait.
+        for _ in range(_STEPS_TO_A_LANES_QUERY):
+            await asyncio.sleep(0)
 
     async def _accept_run(self, events: Sequence[Incoming]) -> None:
         """Events that can all be judged at once."""

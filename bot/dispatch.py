@@ -77,7 +77,7 @@ def _courier(services: Services, claim: Claim, address: Address) -> Courier:
 async def _reply(services: Services, claim: Claim, task: Handle | Notify | Remind) -> None:
     courier = _courier(services, claim, task.address)
     if claim.job.attempts:
-        await erase_leftovers(services, claim)
+        await erase_leftovers(services, claim, task.address.user)
     match task:
         case Notify(key=key):
             texts = await _texts(services, task.address, task.language)

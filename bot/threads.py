@@ -6,7 +6,7 @@ from typing import Any, TypedDict
 from langchain_core.runnables import RunnableConfig
 from langgraph.graph.state import CompiledStateGraph
 
-from memory.checkpoints import Saves, latest_only
+from memory.checkpoints import Step, latest_only
 
 Graph = CompiledStateGraph[Any, Any, Any, Any]
 
@@ -17,7 +17,7 @@ class Checkpointed(TypedDict, total=False):
     """The order of the latest /new."""
 
 
-def config_for(thread: str, held_back: Saves | None = None) -> RunnableConfig:
+def config_for(thread: str, held_back: list[Step] | None = None) -> RunnableConfig:
     return latest_only(thread, Checkpointed.__optional_keys__, held_back)
 
 

@@ -94,13 +94,23 @@ class Reader:
         return [[doc for key in request for doc in found.get(key, ())] for request in requests]
 
 
+class Insert(InsertOne[Document]):
+    """Stores a document unless it is there. Inserts are twice as quick as upserts."""
+
+    def __init__(self, document: Document, key: Sequence[str] = ("_id",)) -> None:
+        super().__init__(document)
+        self._document, self._key = document, key
+
+    def as_upsert(self) -> UpdateOne:
+        where = {field: self._document[field] for field in self._key}
+        return UpdateOne(where, {"$setOnInsert": self._document}, upsert=True)
+
+
 class Writer:
     """Applies writes in the order they were asked for. A bad one fails only its own caller."""
 
-    def __init__(self, collection: Collection, *, ordered: bool = True) -> None:
-        """In order, each duplicate insert costs a round trip. Without, none does."""
+    def __init__(self, collection: Collection) -> None:
         self._collection = collection
-        self._ordered = ordered
         self._batcher = Batcher(self._serve)
 
     async def __call__(self, *writes: Write) -> bool:
@@ -125,17 +135,18 @@ class Writer:
         countable = not any(isinstance(write, UpdateMany | DeleteMany) for _, write in left)
         while left:
             try:
-                result = await self._collection.bulk_write([w for _, w in left], self._ordered)
+                result = await self._collection.bulk_write([write for _, write in left])
             except BulkWriteError as error:
                 if error.details["writeConcernErrors"]:
                     raise
-                failures = error.details["writeErrors"]
-                for failure in failures:
-                    if failure["code"] != DUPLICATE_KEY:
-                        results[left[failure["index"]][0]] = error
-                untried = left[failures[0]["index"] + 1 :] if self._ordered else []
-                left = [(caller, write) for caller, write in untried if results[caller] is False]
+                failure = error.details["writeErrors"][0]
+                (culprit, _), *left = left[failure["index"] :]
                 countable = False
+                if failure["code"] != DUPLICATE_KEY:
+                    results[culprit] = error
+                    left = [(caller, write) for caller, write in left if caller != culprit]
+                # Duplicates come in runs, and as inserts each would cost a round trip.
+                left = [(c, w.as_upsert() if isinstance(w, Insert) else w) for c, w in left]
             else:
                 found = result.matched_count + result.deleted_count
                 found += result.inserted_count + result.upserted_count

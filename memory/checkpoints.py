@@ -19,7 +19,7 @@ from pymongo import MongoClient, UpdateOne
 from memory.batching import Reader, Writer
 from memory.database import Database, Document, through_outages
 
-Saves = list[Callable[[], Awaitable[None]]]
+Step = Callable[[], Awaitable[None]]
 
 _KEPT_CHANNELS = "__kept_channels"
 _BEGAN = "__began"
@@ -27,7 +27,7 @@ _HELD_BACK = "__held_back"
 
 
 def latest_only(
-    thread: str, channels: Collection[str], held_back: Saves | None = None
+    thread: str, channels: Collection[str], held_back: list[Step] | None = None
 ) -> RunnableConfig:
     """For a run that is never resumed halfway, and so needs no pending writes and no history.
 

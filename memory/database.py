@@ -73,7 +73,7 @@ _INTERRUPTED |= {43, 175, 237}  # A cursor does not outlive a restart.
 def is_outage(error: BaseException) -> bool:
     if isinstance(error, BulkWriteError):
         codes = {failure["code"] for failure in error.details["writeErrors"]}
-        return bool(error.details["writeConcernErrors"]) or not codes.isdisjoint(_INTERRUPTED)
+        return bool(error.details["writeConcernErrors"]) or codes <= _INTERRUPTED
     return isinstance(error, ConnectionFailure | WriteConcernError) or (
         isinstance(error, OperationFailure) and error.code in _INTERRUPTED
     )

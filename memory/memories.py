@@ -5,9 +5,9 @@ from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 
 from langgraph.store.base import PutOp
-from pymongo import InsertOne, UpdateMany
+from pymongo import UpdateOne
 
-from memory.batching import Reader, Writer
+from memory.batching import Insert, Reader, Writer
 from memory.database import Document, through_outages
 from memory.embedding.vectors import Vector
 from memory.records import Kind, Memory, grounds_of
@@ -28,7 +28,7 @@ class Memories:
         self._read = Reader(store.collection, projection=_BRIEFLY)
         self._tombstones = store.collection.database["tombstones"]
         self._read_tombstones = Reader(self._tombstones, projection={"_id": True})
-        self._write_tombstones = Writer(self._tombstones, ordered=False)
+        self._write_tombstones = Writer(self._tombstones)
 
     async def create_indexes(self) -> None:
         await self.store.create_indexes()
@@ -38,11 +38,16 @@ class Memories:
         self, memories: Sequence[Memory], vectors: Mapping[str, Vector] | None = None
     ) -> list[Memory]:
         """Store what is new, and return what was not forgotten meanwhile."""
-        await self.put(memories, vectors or {})
-        return await self.settle(memories)
+
+        async def put_and_settle() -> list[Memory]:
+            await self.put(memories, vectors or {})
+            return await self.settle(memories)
+
+        # Forgetting cancels a job, and what it was writing must then still meet its tombstone.
+        return await asyncio.shield(put_and_settle())
 
     async def put(self, memories: Sequence[Memory], vectors: Mapping[str, Vector]) -> None:
-        """The first half of `add`. The job that calls it must not end before `settle` has."""
+        """The first half of `add`, in order. The caller must then look for tombstones."""
         for start in range(0, len(memories), PAGE):
             page = memories[start : start + PAGE]
             puts = [(PutOp(m.namespace, m.key, m.to_value()), vectors.get(m.id)) for m in page]
@@ -127,8 +132,9 @@ class Memories:
         """Writers look for the tombstone. Readers see a mark on the memory, and so need not."""
         ids = list(ids)
         expiry = {"expires": datetime.now(UTC) + TOMBSTONE_LIFE}
-        if not await self._write_tombstones(*(InsertOne({"_id": id_} | expiry) for id_ in ids)):
-            await self._write_tombstones(UpdateMany({"_id": {"$in": ids}}, {"$set": expiry}))
+        if not await self._write_tombstones(*(Insert({"_id": id_} | expiry) for id_ in ids)):
+            renewals = (UpdateOne({"_id": id_}, {"$set": expiry}, upsert=True) for id_ in ids)
+            await self._write_tombstones(*renewals)
         await self.store.mark(ids, {"$set": {"forgotten": True}})
 
 

@@ -68,6 +68,8 @@ class Memory(BaseModel):
     """Its position in the thread, as platform times are only to the second."""
     cites: tuple[str, ...] = ()
     """The ids that it rests on; for a reply, the messages that it answers."""
+    cause: str | None = None
+    """The event that had it stored, where that is not its `message`: a command or an edit."""
 
     # Episodes
     message: str | None = None
@@ -115,7 +117,7 @@ class Memory(BaseModel):
         They are incomplete on what `Memories.load` and `pages` return.
         """
         links = (*self.cites, *self.saw, *self.recalled, *self.concerns)
-        return (self.id, self.message or self.id, *links)
+        return (self.id, self.message or self.id, self.cause or self.id, *links)
 
     @property
     def outlasts_an_edit(self) -> bool:

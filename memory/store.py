@@ -19,9 +19,9 @@ from langgraph.store.base import (
     SearchOp,
     get_text_at_path,
 )
-from pymongo import DeleteMany, IndexModel, InsertOne, UpdateMany, UpdateOne
+from pymongo import DeleteMany, IndexModel, UpdateMany, UpdateOne
 
-from memory.batching import MAX_KEYS_PER_QUERY, Reader, Writer
+from memory.batching import MAX_KEYS_PER_QUERY, Insert, Reader, Writer
 from memory.database import Database, Document
 from memory.embedding.vectors import Embedder, Vector, cosine, pack, unpack
 from memory.records import Namespace, item_id
@@ -67,7 +67,6 @@ class MongoStore(BaseStore):
         self.embedder = embedder
         self._read = Reader(self.collection, projection={"vector": False})
         self._write = Writer(self.collection)
-        self._insert = Writer(self.collection, ordered=False)
         self._loop = asyncio.get_running_loop()
 
     async def create_indexes(self) -> None:
@@ -79,10 +78,7 @@ class MongoStore(BaseStore):
         """Store items with the vectors at hand. The caller must `note` them."""
         now = datetime.now(UTC)
         documents = [self._document(put, vector, now) for put, vector in puts]
-        if overwrite:
-            await self._write(*map(_overwriting, documents))
-        else:
-            await self._insert(*map(InsertOne, documents))
+        await self._write(*(_overwriting(d) if overwrite else Insert(d, _KEY) for d in documents))
 
     def _document(self, put: PutOp, vector: Vector | None, now: datetime) -> Document:
         document = _place(put.namespace, put.key)

@@ -47,4 +47,4 @@ def told_fact(caller: Caller, text: str, occasion: str = "", **fields: Any) -> M
     source = fields.get("source", "told")
     key = f"{source}:{caller.event.id}:{item_id((), text + occasion)[:6]}"
     usual = {"source": source, "category": "profile", "importance": TOLD_IMPORTANCE}
-    return caller.memory(Kind.FACT, key, text.strip(), **usual | fields)
+    return caller.memory(Kind.FACT, key, text.strip(), cause=caller.event.id, **usual | fields)

@@ -6,12 +6,12 @@ from collections.abc import Collection, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Protocol
 
-from pymongo import IndexModel, InsertOne, UpdateMany, UpdateOne
+from pymongo import IndexModel, UpdateMany, UpdateOne
 from pymongo.read_concern import ReadConcern
 
 from bot.queue.encoding import read_job, storable
 from bot.queue.tasks import Job, Learn, Notify
-from memory.batching import Reader, Writer
+from memory.batching import Insert, Reader, Writer
 from memory.database import Database, Document, through_outages
 from memory.learning.learner import STRETCH_MESSAGES
 
@@ -92,7 +92,7 @@ class Jobs:
                 for listener in self.listeners:
                     fields |= listener.reserve(job, platform)
             documents.append({"_id": job.id} | fields)
-        await self.write(*map(InsertOne, documents))
+        await self.write(*map(Insert, documents))
         for lane, platform in lanes.items():
             self._announce(lane, platform)
 

@@ -77,6 +77,7 @@ def _memory(caller: Caller, number: int, entry: Entry, ids: dict[str, str]) -> M
         # Before the import itself, so that a later /forget all covers it whatever its date.
         "order": min(int(entry.at.timestamp()) * 10**9, caller.order - 10**9) + number,
         "message": entry.message and _key(caller, entry.message),
+        "cause": caller.event.id,
         "cites": [ids[id_] for id_ in entry.cites if id_ in ids],
         "fingerprint": fingerprint(entry.text) if _is_standing(entry) else None,
     }

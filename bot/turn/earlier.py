@@ -7,6 +7,7 @@ from bot.queue.tasks import Answer, Job
 from bot.services import Services
 from bot.turn.record import reply_id
 from bot.upkeep.revisions import erase_messages
+from memory.erasure import Erasure
 from memory.memories import Memories
 from memory.records import Memory
 
@@ -44,9 +45,11 @@ async def discard_reply(memories: Memories, claim: Claim) -> None:
     await memories.remove(written)
 
 
-async def erase_leftovers(services: Services, claim: Claim) -> None:
+async def erase_leftovers(services: Services, claim: Claim, user: str) -> None:
     """An attempt that died may have stored what was being forgotten, just behind the erasure."""
     jobs = (claim.job, *claim.followers)
     if forgotten := await services.memories.forgotten(job.id for job in jobs):
         messages = [*forgotten, *map(reply_id, forgotten)]
         await erase_messages(services, f"leftovers:{claim.job.id}", messages)
+        caused = {"shelves": user, "value.cause": {"$in": list(forgotten)}}
+        await services.eraser.erase(Erasure(f"caused:{claim.job.id}", caused))

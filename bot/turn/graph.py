@@ -13,7 +13,10 @@ from bot.turn.respond import respond, tools
 from bot.turn.state import State, Turn
 
 BEGIN: Command[str] = Command(goto="recall")
-"""A turn has no input but its context, and so spares LangGraph the step that would take one in."""
+"""A turn has no input but its context, and so spares LangGraph the step that would take one in.
+
+LangGraph would also take any step left in the checkpoint, but a run that fails is never saved.
+"""
 
 
 def build_graph(saver: BaseCheckpointSaver[str] | None, store: BaseStore | None) -> Graph:

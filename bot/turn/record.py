@@ -12,7 +12,8 @@ from bot.monitoring.metrics import STAGE_SECONDS
 from bot.queue.claims import ClaimLostError
 from bot.queue.tasks import Answer
 from bot.texts import pattern
-from bot.turn.state import State, Step, Turn
+from bot.turn.state import State, Turn
+from memory.checkpoints import Step
 from memory.database import through_outages
 from memory.episodes import in_parts, wholes
 from memory.records import Kind, Memory, grounds_of, ids_of

@@ -1,6 +1,6 @@
 """What a turn carries through the graph. Only ids are checkpointed; text is untracked."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable
 from dataclasses import dataclass, field
 from typing import Annotated
 
@@ -14,10 +14,9 @@ from bot.queue.courier import Courier
 from bot.threads import Checkpointed
 from bot.turn.prompt import Material, Prompt
 from bot.turn.said import Said
+from memory.checkpoints import Step
 from memory.embedding.vectors import Vector
 from memory.records import Memory
-
-Step = Callable[[], Awaitable[None]]
 
 
 @dataclass

@@ -45,9 +45,10 @@ async def _store_anew(
     caller: Caller, edit: Edit, key: str, earlier: Memory, *, is_caption: bool
 ) -> list[Memory]:
     services, text = caller.services, edit.text.strip()
+    earlier = earlier.changed(key=key, cause=caller.event.id)
     if earlier.kind is Kind.FACT:  # It came from /remember.
         text = re.sub(r"^/\S+\s*", "", text)[:MAX_FACT_CHARACTERS]
-        return await services.facts.add([earlier.changed(key=key, text=text)] if text else [])
+        return await services.facts.add([earlier.changed(text=text)] if text else [])
     fresh = {"kind": caller.own_kind, "origin": ""} if is_caption else {}
-    episode = earlier.changed(key=key, text=edit.text, part=0, unlearnt=True, **fresh)
+    episode = earlier.changed(text=edit.text, part=0, unlearnt=True, **fresh)
     return await services.memories.add(in_parts(episode) if text else [])

@@ -1,11 +1,10 @@
 import asyncio
 
 import pytest
-from pymongo import InsertOne, UpdateOne
+from pymongo import UpdateOne
 from pymongo.errors import BulkWriteError
 
-from memory.batching import DUPLICATE_KEY, UNSTORABLE, Batcher, Reader, Writer
-from memory.database import is_outage
+from memory.batching import UNSTORABLE, Batcher, Insert, Reader, Writer
 
 
 def count(id_, by=1):
@@ -74,31 +73,12 @@ async def test_a_bad_write_fails_only_its_own_caller(database, bad):
     assert await counts(database.things) == {"a": 1, "d": 1}
 
 
-def inserts(ids, count):
-    return [InsertOne({"_id": id_, "count": count}) for id_ in ids]
-
-
-async def test_out_of_order_any_number_of_duplicates_take_one_round_trip(database, monkeypatch):
+@pytest.mark.parametrize("present", [0, 1, 300])
+async def test_what_is_present_is_kept_in_two_round_trips(database, present, monkeypatch):
     things, trips = database.things, []
-    write, bulk_write = Writer(things, ordered=False), things.bulk_write
-    assert await write(*inserts(range(300), 1))
-    monkeypatch.setattr(things, "bulk_write", lambda *given: trips.append(1) or bulk_write(*given))
-    assert not await write(*inserts(range(301), 2))
-    assert (await counts(things), len(trips)) == (dict.fromkeys(range(300), 1) | {300: 2}, 1)
-
-
-async def test_out_of_order_a_bad_write_among_duplicates_fails_only_its_own_caller(database):
-    await database.create_collection("things", validator={"count": {"$gt": 0}})
-    write = Writer(database.things, ordered=False)
-    await write(*inserts("a", 1))
-    callers = (write(*inserts("ab", 2)), write(*inserts("c", 0)), write(*inserts("ad", 3)))
-    results = await asyncio.gather(*callers, return_exceptions=True)
-    assert list(map(type, results)) == [bool, BulkWriteError, bool]
-    assert await counts(database.things) == {"a": 1, "b": 2, "d": 3}
-
-
-@pytest.mark.parametrize(("code", "expected"), [(91, True), (121, False)])
-def test_an_outage_is_recognised_among_duplicates(code, expected):
-    failures = [{"code": DUPLICATE_KEY}, {"code": code}]
-    error = BulkWriteError({"writeErrors": failures, "writeConcernErrors": []})
-    assert is_outage(error) is expected
+    write, bulk_write = Writer(things), things.bulk_write
+    await write(*(Insert({"_id": n, "count": 1}) for n in range(present)))
+    monkeypatch.setattr(things, "bulk_write", lambda writes: trips.append(1) or bulk_write(writes))
+    await write(*(Insert({"_id": n, "count": 2}) for n in range(301)))
+    assert await counts(things) == {n: 1 if n < present else 2 for n in range(301)}
+    assert len(trips) == (2 if present else 1)

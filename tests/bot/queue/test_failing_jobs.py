@@ -7,6 +7,7 @@ import pytest
 from bot import dispatch
 from bot.queue.claims import Claim
 from bot.texts import Texts
+from memory.records import Kind
 from tests.fakes.model import Respond
 from tests.harness import until
 
@@ -138,3 +139,14 @@ async def test_a_run_of_crashes_is_not_held_against_a_job(bot, model, ana):
     await bot.database.jobs.update_many({"platform": "telegram"}, {"$set": {"attempts": 10}})
     await bot.start()
     assert (await ana.chat.next_message()).text == "Noted."
+
+
+async def test_no_reply_is_stored_without_its_message(bot, database, club, ana):
+    """In a room the two have different owners, so one shard can fail while the other works."""
+    await database.command("collMod", "memories", validator={"value.kind": {"$ne": "message"}})
+    ana.say("my fern is Oxtavia", club, mention=True)
+    await until(lambda: database.jobs.find_one({"failures": {"$gte": 1}}))
+    await database.command("collMod", "memories", validator={})
+    await club.next_message()
+    await bot.idle()
+    assert [memory.kind for memory in await bot.stored()] == [Kind.MESSAGE, Kind.REPLY]

@@ -6,9 +6,10 @@ from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from pymongo.errors import DuplicateKeyError
+from pymongo import DeleteOne, UpdateOne
 
 from bot.queue.contact import LEASE, RENEW_SECONDS, Contact
+from memory.batching import Writer
 from memory.database import Database, Document, through_outages
 
 _RETRY_SECONDS = 1.0
@@ -22,37 +23,34 @@ class Leases:
 
     async def while_held(self, name: str, duty: Callable[[], Coroutine[None, None, None]]) -> None:
         """Carry out the duty whenever this process has its lease, until the duty ends."""
+        write = Writer(self._leases)  # In order, so that giving it up cannot overtake taking it.
         try:
             while True:
-                while not await self._take(name):
+                while not await self._take(name, write):
                     await asyncio.sleep(_RETRY_SECONDS)
                 work = asyncio.create_task(duty())
                 try:
-                    while await self._take(name):
+                    while await self._take(name, write):
                         if (await asyncio.wait([work], timeout=RENEW_SECONDS))[0]:
                             return await work
                 finally:
                     work.cancel()
                     await asyncio.wait([work])
         finally:
-            await self._give_up(name)
+            await self._give_up(name, write)
 
     @through_outages
-    async def _take(self, name: str) -> bool:
+    async def _take(self, name: str, write: Writer) -> bool:
         now = datetime.now(UTC)
         available: list[Document] = [{"holder": self._holder}]
         if self._contact.is_settled:
             available.append({"until": {"$lte": now}})
         lease = {"$set": {"holder": self._holder, "until": now + LEASE}}
-        try:
-            await self._leases.update_one({"_id": name, "$or": available}, lease, upsert=True)
-            taken = True
-        except DuplicateKeyError:
-            taken = False
+        taken = await write(UpdateOne({"_id": name, "$or": available}, lease, upsert=True))
         self._contact.note_answer()
         return taken
 
-    async def _give_up(self, name: str) -> None:
+    async def _give_up(self, name: str, write: Writer) -> None:
         with suppress(Exception):  # It runs out by itself.
             async with asyncio.timeout(1):
-                await self._leases.delete_one({"_id": name, "holder": self._holder})
+                await write(DeleteOne({"_id": name, "holder": self._holder}))

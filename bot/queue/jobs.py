@@ -41,7 +41,8 @@ def learning_lane(thread: str) -> str:
 
 def learning_due(waiting: Document) -> Document:
     full = {"$gte": [waiting, STRETCH_MESSAGES]}
-    return {"waiting": waiting, "due": {"$cond": [full, _now(), _now() + QUIET_BEFORE_LEARNING]}}
+    at_once = {"$min": ["$due", _now()]}  # Or each new message would put it off again.
+    return {"waiting": waiting, "due": {"$cond": [full, at_once, _now() + QUIET_BEFORE_LEARNING]}}
 
 
 class Listener(Protocol):

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from bot.queue.jobs import NO_PLATFORM, Jobs
 from bot.upkeep import learning
 from memory.learning.learner import Learner
 from memory.records import Kind
@@ -30,6 +31,16 @@ async def test_a_fact_is_typed_cited_and_dated_by_its_message(bot, ana):
         (message.id,),
         said_at,
     )
+
+
+async def test_a_thread_that_never_pauses_is_learnt_all_the_same(database):
+    jobs = Jobs(database)
+
+    async def is_ready_after_another_turn():
+        await jobs.schedule_learning("busy", 2)
+        return await jobs.ready_lanes([NO_PLATFORM])
+
+    assert await until(is_ready_after_another_turn, seconds=5) == ["learn/busy"]
 
 
 async def test_it_runs_once_a_stretch_and_never_on_the_replys_path(bot, model, ana):

@@ -1,6 +1,7 @@
 """/export and /import."""
 
 import asyncio
+from collections.abc import AsyncIterator
 
 from adapters.incoming import Command
 from adapters.outgoing import Reply
@@ -18,12 +19,17 @@ async def export(caller: Caller, _: str) -> Reply:
     services, person = caller.services, caller.person
     await learning.catch_up(services, person.accounts)
     schedules = {r.id: r.schedule for r in await services.reminders.of(person.accounts)}
-    pages = (
-        [write_entry(m, schedules.get(m.id)) for m in page if caller.own_scope.admits(m)]
-        async for page in services.memories.pages({"shelves": {"$in": person.accounts}})
-    )
+    count = 0
+
+    async def pages() -> AsyncIterator[list[bytes]]:
+        nonlocal count
+        async for page in services.memories.pages({"shelves": {"$in": person.accounts}}):
+            own = list(filter(caller.own_scope.admits, page))
+            count += len(own)
+            yield [write_entry(memory, schedules.get(memory.id)) for memory in own]
+
     settings = {"language": person.language, "incognito": person.incognito}
-    file, count = await archive.pack(person.accounts, settings, pages)
+    file = await archive.pack(person.accounts, settings, pages())
     return Reply(caller.texts("transfer.exported", count=count), file=file)
 
 

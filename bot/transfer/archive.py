@@ -6,7 +6,15 @@ import json
 import time
 import zipfile
 import zlib
-from collections.abc import AsyncIterable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import (
+    AsyncIterable,
+    AsyncIterator,
+    Callable,
+    Iterable,
+    Iterator,
+    Mapping,
+    Sequence,
+)
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -29,33 +37,7 @@ _AFTER_ENTRIES = b"\n  ]\n}\n"
 
 async def pack(
     accounts: Iterable[str], settings: Mapping[str, object], pages: AsyncIterable[Sequence[bytes]]
-) -> tuple[File, int]:
-    """The export, and its number of entries. Each page is zipped while the next is being read."""
-    packed, count = io.BytesIO(), 0
-    member = zipfile.ZipInfo(NAME, time.localtime()[:6])
-    member.compress_type = zipfile.ZIP_DEFLATED
-    with (
-        zipfile.ZipFile(packed, "w") as archive,
-        archive.open(member, "w") as file,
-        ThreadPoolExecutor(1, "zip") as zipper,
-    ):
-
-        def write(piece: bytes) -> asyncio.Future[int]:
-            return asyncio.wrap_future(zipper.submit(lambda: file.write(piece)))
-
-        writing = write(_heading(accounts, settings) + _BEFORE_ENTRIES)
-        async for entries in pages:
-            await writing
-            writing = write(_BETWEEN_ENTRIES.join([b"", *entries] if count else entries))
-            count += len(entries)
-        await writing
-        await write(_AFTER_ENTRIES)
-    if member.file_size > ZIP_ABOVE_BYTES:
-        return File(NAME.replace(".json", ".zip"), packed.getvalue()), count
-    return File(NAME, await asyncio.to_thread(zipfile.Path(packed, NAME).read_bytes)), count
-
-
-def _heading(accounts: Iterable[str], settings: Mapping[str, object]) -> bytes:
+) -> File:
     heading = {
         "format": FORMAT,
         "version": VERSION,
@@ -63,7 +45,41 @@ def _heading(accounts: Iterable[str], settings: Mapping[str, object]) -> bytes:
         "accounts": list(accounts),
         "settings": settings,
     }
-    return json.dumps(heading, indent=2).removesuffix("\n}").encode()
+    content = bytearray(json.dumps(heading, indent=2).removesuffix("\n}").encode())
+    pieces = _listed(pages)
+    async for piece in pieces:
+        content += piece
+        if len(content) > ZIP_ABOVE_BYTES:
+            return File(NAME.replace(".json", ".zip"), await _zipped(bytes(content), pieces))
+    return File(NAME, bytes(content))
+
+
+async def _listed(pages: AsyncIterable[Sequence[bytes]]) -> AsyncIterator[bytes]:
+    yield _BEFORE_ENTRIES
+    separator = b""
+    async for entries in pages:
+        if entries:
+            yield separator + _BETWEEN_ENTRIES.join(entries)
+            separator = _BETWEEN_ENTRIES
+    yield _AFTER_ENTRIES
+
+
+async def _zipped(start: bytes, rest: AsyncIterable[bytes]) -> bytes:
+    """Each piece is zipped while the next is being read."""
+    packed, member = io.BytesIO(), zipfile.ZipInfo(NAME, time.localtime()[:6])
+    member.compress_type = zipfile.ZIP_DEFLATED
+    with (
+        zipfile.ZipFile(packed, "w") as archive,
+        archive.open(member, "w") as file,
+        ThreadPoolExecutor(1, "zip") as zipper,
+    ):
+        write: Callable[[bytes], int] = file.write
+        writing = zipper.submit(write, start)
+        async for piece in rest:
+            await asyncio.wrap_future(writing)
+            writing = zipper.submit(write, piece)
+        await asyncio.wrap_future(writing)
+    return packed.getvalue()
 
 
 def unpack(file: IO[bytes]) -> tuple[dict[str, Any], Iterator[bytes]]:

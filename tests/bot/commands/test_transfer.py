@@ -120,9 +120,7 @@ def as_written(*entries):
             yield [json.dumps(entry, ensure_ascii=False).encode()]
         yield []
 
-    file, count = asyncio.run(archive.pack(["telegram:1"], {"language": "vi"}, pages()))
-    assert count == len(entries)
-    return file.content
+    return asyncio.run(archive.pack(["telegram:1"], {"language": "vi"}, pages())).content
 
 
 def zipped(content, name=archive.NAME):
@@ -132,6 +130,14 @@ def zipped(content, name=archive.NAME):
 
 
 WRITTEN = as_written(GOOD, GOOD | {"text": "Thích cà phê"})
+
+
+@pytest.mark.parametrize("past", [10, len(WRITTEN) - 60, len(WRITTEN) - 1])
+def test_wherever_an_export_grows_too_large_its_zip_holds_all_of_it(past, monkeypatch):
+    monkeypatch.setattr(archive, "ZIP_ABOVE_BYTES", past)
+    packed = as_written(GOOD, GOOD | {"text": "Thích cà phê"})
+    unzipped = zipfile.Path(io.BytesIO(packed), archive.NAME).read_bytes()
+    assert unzipped.partition(b'"accounts"')[2] == WRITTEN.partition(b'"accounts"')[2]
 
 
 @pytest.mark.parametrize(("content", "name"), [(WRITTEN, "e.json"), (zipped(WRITTEN), "e.zip")])

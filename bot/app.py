@@ -53,6 +53,8 @@ GRACE_SECONDS = 6
 """How long a reply may still take after SIGTERM, before its job is handed back."""
 LEARNING_STAGGER_SECONDS = 0.03
 """Stretches that began together would take the processor together, and hold up replies."""
+SWITCH_SECONDS = 0.001
+"""While a thread indexes or parses, the event loop waits this long after each system call."""
 
 
 async def run(resources: Resources, *, terminal: bool) -> None:
@@ -64,6 +66,7 @@ async def run(resources: Resources, *, terminal: bool) -> None:
         if isinstance(resources.embedder, LocalEmbedder):
             resources.embedder.start_loading()
         collect_seldom()
+        sys.setswitchinterval(SWITCH_SECONDS)
         serving = asyncio.create_task(serve(services, platforms))
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, serving.cancel)
         with suppress(asyncio.CancelledError):

@@ -91,14 +91,19 @@ class ShelfCache:
 
     async def _reconciled(self, name: str, old: Shelf) -> list[Segment]:
         """When the log no longer tells what changed. Reading is far cheaper than indexing anew."""
-        missing = {stamp for segment in old.segments for stamp in segment.columns.stamp.tolist()}
+        cached = (stamp for segment in old.segments for stamp in segment.columns.stamp.tolist())
+        missing = await compute(old.rows, lambda: set(cached))
         changed = []
         async for documents in self._pages(name, PROJECTION):
             stamps = {stamp_of(document): document["_id"] for document in documents}
             changed += [id_ for stamp, id_ in stamps.items() if stamp not in missing]
             missing.difference_update(stamps)
-        gone = np.array(list(missing), np.int64)
-        segments = await _only(old.segments, lambda columns: ~np.isin(columns.stamp, gone))
+
+        def is_still_there(columns: Columns) -> Mask:
+            # Not `np.isin`, which would sort all that is gone again for each segment.
+            return np.array([stamp not in missing for stamp in columns.stamp.tolist()], np.bool_)
+
+        segments = await _only(old.segments, is_still_there)
         for start in range(0, len(changed), PAGE):
             segments = await self._with_ids(segments, changed[start : start + PAGE])
         return segments

@@ -69,7 +69,7 @@ class Memory(BaseModel):
     cites: tuple[str, ...] = ()
     """The ids that it rests on; for a reply, the messages that it answers."""
     cause: str | None = None
-    """The event that had it stored, where that is not its `message`: a command or an edit."""
+    """The command, tool call or edit that had it stored, by its event's id."""
 
     # Episodes
     message: str | None = None
